@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wikiedits.evaluation.community import community_metrics, count_community, known_at
+from wikiedits.evaluation.community import community_metrics, count_community
 from wikiedits.evaluation.outlook import METRICS, TOTAL, wiki_forecasts
 from wikiedits.months import HORIZON_MONTHS, Month, month_of, parse_month
 from wikiedits.schema import ACCOUNTS
@@ -24,7 +24,7 @@ METHODS = ["wikiedits", "mean_of_5_months", "last_years_change", "smoothing"]
 def community_of(edits: pa.Table, until: Month | None = None) -> pd.DataFrame:
     until = until or month_of(edits["timestamp"].to_pandas().max())
     counts = count_community(edits, ACCOUNTS.empty_table(), until)
-    return known_at(community_metrics([counts], until), until)
+    return community_metrics(counts, until)
 
 
 def simple_rules(past: pd.Series) -> dict[str, np.ndarray]:

@@ -13,6 +13,8 @@ from wikiedits.sources import Snapshot
 from wikiedits.tasks.attempt import Attempt
 from wikiedits.tasks.shell import gather, step, submit
 
+DRIFT_ORIGINS = 24  # measured together; memory grows with them
+
 
 def features(attempt: Attempt, snapshot: Snapshot, after: object) -> list[Path]:
     work, shards = attempt.work(snapshot), range(len(snapshot.shards()))
@@ -49,10 +51,11 @@ def drift(
     attempt: Attempt, snapshot: Snapshot, tallies: list[Path], results: list[Result], after: object
 ) -> list[Result]:
     previous = attempt.previous_community(snapshot)
+    groups = (results[at : at + DRIFT_ORIGINS] for at in range(0, len(results), DRIFT_ORIGINS))
     measuring = (
-        submit(measure_drift, after)(result, tallies, previous, attempt.wiki) for result in results
+        submit(measure_drift, after)(group, tallies, previous, attempt.wiki) for group in groups
     )
-    return gather("Measuring drift", measuring)
+    return [result for group in gather("Measuring drift", measuring) for result in group]
 
 
 @step("features {shard}")
@@ -82,9 +85,10 @@ def write_forecasts(
     return steps.write_forecasts(snapshot, origin, backtests, refit, wiki, work)
 
 
-@step("drift {result.origin}")
+@step("drift {results[0].origin}")
 def measure_drift(
-    result: Result, tallies: list[Path], previous: pd.DataFrame | None, wiki: WikiSettings
-) -> Result:
+    results: list[Result], tallies: list[Path], previous: pd.DataFrame | None, wiki: WikiSettings
+) -> list[Result]:
     """Compare the cohort, the forecasts and their accuracy with the wiki's own past."""
-    return write_drift(result, tallies, previous, wiki)
+    write_drift(results, tallies, previous, wiki)
+    return results

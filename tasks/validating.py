@@ -13,6 +13,7 @@ from wikiedits.expectations.edits import check_edits
 from wikiedits.expectations.features import check_features
 from wikiedits.expectations.forecasts import check_forecasts
 from wikiedits.expectations.validation import combine
+from wikiedits.features import History
 from wikiedits.months import Month
 from wikiedits.pipeline import steps
 from wikiedits.pipeline.results import Result
@@ -75,7 +76,7 @@ def validate_snapshot(
 ) -> list[Validation]:
     """Missing months, and history lost since the last good snapshot."""
     community = attempt.previous_community(snapshot)
-    monthly = steps.open_history(tallies).monthly
+    monthly = History(tallies).monthly
     previous = monthly["edits"].iloc[:0]
     if community is not None:
         previous = community["edits"].set_axis(pd.PeriodIndex(community["month"], freq="M"))
@@ -95,7 +96,7 @@ def validate_features(tallies: list[Path], origin: Month) -> list[Validation]:
 @step("validate forecasts {result.origin}")
 def validate_forecasts(result: Result, tallies: list[Path]) -> list[Validation]:
     """One possible forecast for everybody in the cohort."""
-    cohort = steps.open_history(tallies).cohort_size(result.origin)
+    cohort = History(tallies).cohort_size(result.origin)
     return check_forecasts(result.read("forecasts"), cohort)
 
 

@@ -32,6 +32,10 @@ def start_of(month: Month) -> datetime:
     return datetime(month.year, month.month, 1, tzinfo=UTC)
 
 
+def first_day(month: Month) -> date:
+    return start_of(month).date()
+
+
 def months_between(first: Month, last: Month) -> list[Month]:
     """Every month from `first` to `last`, both included."""
     return list(pd.period_range(first, last, freq="M"))

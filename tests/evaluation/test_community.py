@@ -48,7 +48,7 @@ ACCOUNTS_TABLE = pa.Table.from_pylist(
 
 def metrics(edits=EDITS_TABLE, accounts=ACCOUNTS_TABLE, until="2024-06"):
     month = parse_month(until)
-    return community_metrics([count_community(edits, accounts, month)], month)
+    return community_metrics(count_community(edits, accounts, month), month)
 
 
 def without(table, *names):
@@ -81,8 +81,8 @@ def test_metrics_equal_those_worked_by_hand(column, january_to_may):
 
 def test_retention_waits_for_day_60_of_the_last_to_join():
     # Sixty days from the end of January 2024 is the first instant of April.
-    assert pd.isna(metrics(until="2024-03").retained[0])
-    assert metrics(until="2024-04").retained[0] == 1
+    assert pd.isna(metrics(until="2024-03").retained.iloc[0])
+    assert metrics(until="2024-04").retained.iloc[0] == 1
 
 
 def test_a_bare_table_gets_named_substitutes():
@@ -91,8 +91,8 @@ def test_a_bare_table_gets_named_substitutes():
     )
     assert list(found.active_editors) == [3, 2, 1, 0, 0]
     assert list(found.new_editors) == [3, 0, 1, 0, 1]
-    assert found.retained[0] == 2  # bob and cy, now that days count from the first edit
-    assert found.substitutes[0].count(";") == 2
+    assert found.retained.iloc[0] == 2  # bob and cy, now that days count from the first edit
+    assert found.substitutes.iloc[0].count(";") == 2
 
 
 def test_shards_add_up_to_the_whole_even_when_one_is_empty():
@@ -101,7 +101,7 @@ def test_shards_add_up_to_the_whole_even_when_one_is_empty():
         count_community(EDITS_TABLE.filter(pc.field("editor").isin(names)), ACCOUNTS_TABLE, until)
         for names in (["ed", "bob"], ["nobody"], ["ann", "cy", "di"])
     ]
-    pd.testing.assert_frame_equal(community_metrics(shards, until), metrics())
+    pd.testing.assert_frame_equal(community_metrics(pd.concat(shards), until), metrics())
 
 
 def test_a_wiki_without_a_complete_month_has_no_rows():

@@ -119,6 +119,8 @@ def test_a_backfill_equals_single_runs_and_leaves_live_results(install):
     for origin in ("2024-08", "2024-07"):
         apart.succeed("run", "wiki.csv", "--origin", origin)
     assert together.forecasts() == apart.forecasts()
+    drift = "SELECT origin, subject, segment, round(value, 9), drifted FROM drift_reports"
+    assert set(together.ask(drift)) == set(apart.ask(drift))
     assert [kind for _, kind in together.ask(PUBLISHED)] == ["backtest", "backtest", "live"]
 
 

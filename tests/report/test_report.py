@@ -55,7 +55,8 @@ def computed(folder, edits, origin=None, previous=None, **source):
     origins = [*sorted(steps.backtest_origins(tallies, origin))[-1:], origin]
     *backtests, refit = (steps.forecast_origin(tallies, each, folder) for each in origins)
     result = steps.write_forecasts(snapshot, origin, backtests, refit, wiki, folder)
-    return SimpleNamespace(result=write_drift(result, tallies, previous, wiki), snapshot=snapshot)
+    write_drift([result], tallies, previous, wiki)
+    return SimpleNamespace(result=result, snapshot=snapshot)
 
 
 def report(run, reports, **changes):

@@ -9,7 +9,7 @@ from wikiedits.features import History
 from wikiedits.features.ledger import Floats
 from wikiedits.metrics import log_errors
 from wikiedits.models.base import one_blas_thread
-from wikiedits.months import HORIZON_MONTHS, Month, start_of
+from wikiedits.months import HORIZON_MONTHS, Month, first_day
 from wikiedits.schema import ALL_SEGMENTS, SEGMENTS
 
 BASELINE = "persistence"
@@ -80,7 +80,7 @@ def score_table(
 ) -> pd.DataFrame:
     """A row per origin, model and segment that has editors."""
     tables = [
-        compare(rows, models, baseline).assign(origin=start_of(origin).date(), segment=segment)
+        compare(rows, models, baseline).assign(origin=first_day(origin), segment=segment)
         for origin, editors in backtests.items()
         for segment, rows in segments_of(editors)
     ]

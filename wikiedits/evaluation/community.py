@@ -3,17 +3,15 @@
 Each editor counts on their own, so shards of editors are counted apart and added up.
 """
 
-from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from wikiedits.months import Month, start_of
+from wikiedits.features.ledger import month_of_day
+from wikiedits.months import Month, first_day, start_of
 
 EDIT_COLUMNS = ["editor", "timestamp", "is_content"]
 ACTIVE_EDITS = 5
@@ -35,7 +33,7 @@ def count_community(edits: pa.Table, accounts: pa.Table, until: Month) -> pd.Dat
     coded = pc.dictionary_encode(edits["editor"]).combine_chunks()
     editor = coded.indices.to_numpy().astype(np.int64)
     instant = edits["timestamp"].cast(pa.int64()).to_numpy()
-    month = _months(instant)
+    month = month_of_day(instant // _DAY)
     content = edits["is_content"].fill_null(True).to_numpy()
     accounts = accounts.take(pc.index_in(coded.dictionary, accounts["editor"].combine_chunks()))
 
@@ -44,7 +42,7 @@ def count_community(edits: pa.Table, accounts: pa.Table, until: Month) -> pd.Dat
     recorded = accounts["registered_at"].cast(pa.int64()).fill_null(np.iinfo(np.int64).max)
     # Some old accounts carry a registration that is years after their first edit.
     registered = np.minimum(recorded.to_numpy(), first_edit)
-    joined = _months(registered)
+    joined = month_of_day(registered // _DAY)
     self_created = accounts["self_created"].fill_null(True).to_numpy()
     started = self_created & (first_edit - registered < RETENTION_DAYS * _DAY)
     came_back = np.zeros(len(accounts), bool)
@@ -74,9 +72,9 @@ def count_community(edits: pa.Table, accounts: pa.Table, until: Month) -> pd.Dat
     return pd.DataFrame(totals | counts).fillna(0).astype("int64")
 
 
-def community_metrics(shards: Iterable[pd.DataFrame], until: Month) -> pd.DataFrame:
-    """The shards' counts added up: a row for every month from the first edit up to `until`."""
-    counts = pd.concat(shards).groupby(level=0).sum()
+def community_metrics(counts: pd.DataFrame, until: Month) -> pd.DataFrame:
+    """Shards' counts added up, and indexed by every month from the first edit up to `until`."""
+    counts = counts.groupby(level=0).sum()
     first = min(counts.index[counts["edits"] > 0], default=until.ordinal)
     counts = counts.reindex(range(first, until.ordinal), fill_value=0)
     lacking = counts[list(_SUBSTITUTES)].rename(columns=_SUBSTITUTES) > 0
@@ -86,8 +84,8 @@ def community_metrics(shards: Iterable[pd.DataFrame], until: Month) -> pd.DataFr
         substitutes=["; ".join(lacking.columns[row]) for row in lacking.to_numpy()],
     )
     months = pd.PeriodIndex.from_ordinals(counts.index, freq="M")
-    metrics.insert(0, "month", [start_of(month).date() for month in months])
-    return known_at(metrics, until).reset_index(drop=True)
+    metrics.insert(0, "month", [first_day(month) for month in months])
+    return known_at(metrics, until)
 
 
 def known_at(community: pd.DataFrame, origin: Month) -> pd.DataFrame:
@@ -100,11 +98,3 @@ def known_at(community: pd.DataFrame, origin: Month) -> pd.DataFrame:
         retained=community["retained"].astype("Int64").where(closed),
         second_month_retention=community["second_month_retention"].where(closed),
     )
-
-
-def _months(instants: NDArray[Any]) -> NDArray[np.int64]:
-    """Month ordinals, by way of a table of days, since calendar arithmetic is slow."""
-    days = instants // _DAY
-    first = days.min(initial=0)
-    calendar = np.arange(first, days.max(initial=0) + 1).astype("datetime64[D]")
-    return np.asarray(calendar.astype("datetime64[M]").astype(np.int64)[days - first])

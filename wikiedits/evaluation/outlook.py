@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wikiedits.features.ledger import Floats
-from wikiedits.months import HORIZON_MONTHS, Month, start_of
+from wikiedits.months import HORIZON_MONTHS, Month, first_day
 
 METRICS = ("edits", "active_editors")
 TOTAL = "edits_5_months"
@@ -31,7 +31,7 @@ ASSUMED_ERROR, ASSUMED_MONTHS = 0.7, 3
 
 def wiki_forecasts(monthly: pd.DataFrame, origin: Month) -> pd.DataFrame:
     """Medians and 80% intervals. `monthly` has every month of the wiki before the origin."""
-    months = [start_of(origin + int(ahead)).date() for ahead in AHEAD]
+    months = [first_day(origin + int(ahead)) for ahead in AHEAD]
     tables = []
     for metric in METRICS:
         counts = monthly.loc[monthly.index < origin, metric].to_numpy(float)

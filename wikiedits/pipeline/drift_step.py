@@ -1,11 +1,11 @@
-"""The step that adds drift and its verdict to a result."""
+"""The step that adds drift and its verdict to results."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from wikiedits.evaluation.community import community_metrics, known_at
+from wikiedits.evaluation.community import known_at
 from wikiedits.evaluation.drift import measure_drift
 from wikiedits.evaluation.drift.restatement import restatement
 from wikiedits.evaluation.drift.verdict import verdict_on
@@ -17,26 +17,21 @@ COLUMNS = ["kind", "subject", "segment", "metric", "value", "threshold", "drifte
 
 
 def write_drift(
-    result: Result,
+    results: Sequence[Result],
     tallies: Sequence[Path],
     previous_community: pd.DataFrame | None,
     wiki: WikiSettings,
-) -> Result:
-    if result.has("verdict"):
-        return result
-    origin, sensitivity = result.origin, wiki.drift_sensitivity
-    counts = pd.read_parquet(result.snapshot_folder / "community_counts").set_index("at")
-    community = known_at(community_metrics([counts], origin), origin)
-    before = community[:0] if previous_community is None else known_at(previous_community, origin)
-    drift = pd.concat(
-        [
-            measure_drift(History(tallies), community, [origin], sensitivity),
-            restatement(community, before, sensitivity),
-        ],
-        ignore_index=True,
-    )
-    result.write("drift", drift[COLUMNS])
-    result.write(
-        "verdict", pd.DataFrame([verdict_on(drift, origin)], columns=["verdict", "causes"])
-    )
-    return result
+) -> None:
+    """Neighbouring origins are judged by much the same past, which is measured once for all."""
+    pending = {result.origin: result for result in results if not result.has("verdict")}
+    if not pending:
+        return
+    community, sensitivity = results[0].community(max(pending)), wiki.drift_sensitivity
+    previous = community[:0] if previous_community is None else previous_community
+    measured = measure_drift(History(tallies), community, sorted(pending), sensitivity)
+    for origin, rows in measured.groupby("origin"):
+        restated = restatement(known_at(community, origin), known_at(previous, origin), sensitivity)
+        drift = pd.concat([rows, restated], ignore_index=True)
+        verdict = pd.DataFrame([verdict_on(drift, origin)], columns=["verdict", "causes"])
+        pending[origin].write("drift", drift[COLUMNS])
+        pending[origin].write("verdict", verdict)

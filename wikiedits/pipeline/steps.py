@@ -11,13 +11,13 @@ import pandas as pd
 
 from wikiedits.evaluation import backtest
 from wikiedits.evaluation.at_risk import at_risk_lists
-from wikiedits.evaluation.community import community_metrics, count_community, known_at
+from wikiedits.evaluation.community import count_community
 from wikiedits.evaluation.forecasting import forecast_from, published_columns
 from wikiedits.evaluation.outlook import wiki_forecasts
 from wikiedits.evaluation.selection import decide
 from wikiedits.features import Activity, History
 from wikiedits.models import MODELS, named
-from wikiedits.months import Month, start_of
+from wikiedits.months import Month, first_day
 from wikiedits.pipeline.results import Result, write_parquet
 from wikiedits.settings import WikiSettings
 from wikiedits.sources import Snapshot
@@ -37,7 +37,7 @@ def tally_shard(snapshot: Snapshot, buckets: range, work: Path) -> Path:
     months = activity.editor_months().astype({"month": "date32[pyarrow]"})
     tables = {
         "editors": activity.editors.merge(editors.astype({"blocked": "boolean"}), "left", "editor"),
-        "editor_months": months[months["month"] < start_of(incomplete).date()],
+        "editor_months": months[months["month"] < first_day(incomplete)],
         # An explicit origin may lean on the incomplete month, so that is counted too.
         "community_counts": count_community(edits, accounts, incomplete + 1).reset_index(
             names="at"
@@ -47,10 +47,6 @@ def tally_shard(snapshot: Snapshot, buckets: range, work: Path) -> Path:
         write_parquet(table, work / "snapshot" / name / f"{shard}.parquet")
     activity.save(tally)
     return tally
-
-
-def open_history(tallies: Sequence[Path]) -> History:
-    return History(tallies)
 
 
 def feature_batches(tallies: Sequence[Path], origin: Month) -> Iterator[pd.DataFrame]:
@@ -118,9 +114,6 @@ def _write_evidence(result: Result, folders: Sequence[Path], pinned: str | None)
 
 
 def _write_outlook(result: Result, snapshot: Snapshot) -> None:
-    counts = pd.read_parquet(result.snapshot_folder / "community_counts").set_index("at")
-    incomplete = snapshot.coverage.default_origin
-    complete = community_metrics([counts], incomplete)
-    write_parquet(complete, result.snapshot_folder / "community.parquet")
-    known = known_at(community_metrics([counts], result.origin), result.origin)
-    result.write("wiki_forecasts", wiki_forecasts(known, result.origin))
+    if not (shared := result.snapshot_folder / "community.parquet").exists():
+        write_parquet(result.community(snapshot.coverage.default_origin), shared)
+    result.write("wiki_forecasts", wiki_forecasts(result.community(result.origin), result.origin))

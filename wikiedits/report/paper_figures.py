@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wikiedits.months import COHORT_MONTHS, Month, start_of
+from wikiedits.months import COHORT_MONTHS, Month, first_day
 from wikiedits.report.charts import Chart, Layer, draw
 
 GROUPS = {"Over a year in": "main", "In their first year": "second"}
@@ -56,7 +56,7 @@ def paper_figures(editor_months: Path, months: pd.PeriodIndex) -> list[Chart]:
 def _count(path: Path, origin: Month) -> tuple[pd.Series, pd.Series, pd.DataFrame]:
     """One shard's cohort by size and by first month, and its edits by month and tenure."""
     rows = pq.ParquetFile(path).read(["editor", "month", "edits"])
-    rows = rows.filter(pc.field("month") < start_of(origin).date())
+    rows = rows.filter(pc.field("month") < first_day(origin))
     frame = pd.DataFrame(
         {
             "editor": rows["editor"].combine_chunks().dictionary_encode().indices.to_numpy(),

@@ -7,10 +7,10 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from wikiedits.errors import UsageError
-from wikiedits.months import Month
+from wikiedits.months import Month, first_day
 from wikiedits.spreadsheets import write_table
 from wikiedits.warehouse.database import Warehouse
-from wikiedits.warehouse.loading import ARROW_TYPES, BATCH_ROWS, first_day
+from wikiedits.warehouse.loading import ARROW_TYPES, BATCH_ROWS
 from wikiedits.warehouse.schema import TABLES, VIEWS
 
 

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from wikiedits.months import Month, start_of
 from wikiedits.spreadsheets import rows_of
 from wikiedits.warehouse.database import is_postgres
 from wikiedits.warehouse.schema.columns import Instant
@@ -28,10 +26,6 @@ ARROW_TYPES = {
     sa.Date: pa.date32(),
     Instant: pa.timestamp("s", tz="UTC"),
 }
-
-
-def first_day(month: Month) -> date:
-    return start_of(month).date()
 
 
 def load(connection: sa.Connection, table: sa.Table, path: Path, **constants: Any) -> None:

@@ -9,10 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from wikiedits.errors import UsageError
-from wikiedits.months import HORIZON_MONTHS, Month, parse_month
+from wikiedits.months import HORIZON_MONTHS, Month, first_day, parse_month
 from wikiedits.warehouse.database import Warehouse, take_turn
 from wikiedits.warehouse.exporting import write_rows
-from wikiedits.warehouse.loading import first_day
 from wikiedits.warehouse.schema import stored, views
 from wikiedits.warehouse.schema.ledger import outreach_groups
 

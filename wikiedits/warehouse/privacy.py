@@ -5,10 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from wikiedits.months import Month
+from wikiedits.months import Month, first_day
 from wikiedits.sources import editor_digest
 from wikiedits.warehouse.database import Warehouse, take_turn
-from wikiedits.warehouse.loading import first_day
 from wikiedits.warehouse.schema import history, ledger, stored
 from wikiedits.warehouse.schema.ledger import forgotten_editors, results, snapshots
 

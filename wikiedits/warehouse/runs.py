@@ -12,9 +12,8 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from wikiedits.errors import PassingError
-from wikiedits.months import Month, parse_month
+from wikiedits.months import Month, first_day, parse_month
 from wikiedits.warehouse.database import Warehouse, lock_number
-from wikiedits.warehouse.loading import first_day
 from wikiedits.warehouse.schema.ledger import runs, validation_results
 
 POLL_SECONDS = 0.2

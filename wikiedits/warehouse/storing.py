@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from wikiedits.months import HORIZON_MONTHS, Month
-from wikiedits.warehouse.loading import analyze, first_day, load, load_version
+from wikiedits.months import HORIZON_MONTHS, Month, first_day
+from wikiedits.warehouse.loading import analyze, load, load_version
 from wikiedits.warehouse.schema import history, stored
 from wikiedits.warehouse.schema.ledger import results, snapshots
 

@@ -4,9 +4,11 @@
 each measure against its own past, and `verdict` puts the outcome in words.
 """
 
+from itertools import groupby
+
 import pandas as pd
 
-from wikiedits.evaluation.drift.cohorts import cohort_signals
+from wikiedits.evaluation.drift.cohorts import cohort_signals, yardstick_at
 from wikiedits.evaluation.drift.judging import judge
 from wikiedits.evaluation.drift.volume import volume_signals
 from wikiedits.features.history import History
@@ -20,8 +22,12 @@ def measure_drift(
 
     `community` is indexed by month.
     """
-    signals = [
-        *volume_signals(history, community, max(origins)),
-        *cohort_signals(history, origins),
+    judged = [
+        judge(each, origins, sensitivity)
+        for each in volume_signals(history, community, max(origins))
     ]
-    return pd.concat([judge(each, origins, sensitivity) for each in signals], ignore_index=True)
+    # A history can turn out to be one of the prior's sources, and then gets another yardstick.
+    for _, group in groupby(origins, lambda origin: yardstick_at(history, origin).unseen):
+        alike = list(group)
+        judged += [judge(each, alike, sensitivity) for each in cohort_signals(history, alike)]
+    return pd.concat(judged, ignore_index=True)

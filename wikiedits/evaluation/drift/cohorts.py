@@ -40,8 +40,12 @@ FEWEST_EDITORS = 10
 SMALLEST_SHIFT = 0.1  # of the spread between editors
 
 
+def yardstick_at(history: History, origin: Month) -> Pooled:
+    return Pooled().prepared_for(history, origin)
+
+
 def cohort_signals(history: History, origins: list[Month]) -> list[Signals]:
-    yardstick = Pooled().prepared_for(history, max(origins))
+    yardstick = yardstick_at(history, max(origins))
     reach = PAST_MONTHS + max(BASELINE_MONTHS, HORIZON_MONTHS)
     sampled = months_between(min(origins) - reach, max(origins))
     features = ("tenure_months", *WATCHED_FEATURES, *yardstick.features)
