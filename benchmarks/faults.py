@@ -134,6 +134,7 @@ class Bench:
         ids = [each for (each,) in wikiedits.ask("SELECT flow_run_id FROM runs")]
         ours = {"flow_runs": {"id": {"any_": ids}}}
         flow_runs = prefect_records(os.environ["PREFECT_API_URL"], "flow_runs", **ours)
+        assert all(each["state_type"] != "RUNNING" for each in flow_runs)
         left = "old" if after_fault == self.old else "new"
         states = " ".join(sorted({each["state_name"] for each in flow_runs}))
         print(

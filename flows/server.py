@@ -18,6 +18,7 @@ import httpx
 from filelock import FileLock, Timeout
 
 from wikiedits.errors import PassingError, UsageError, WikieditsError
+from wikiedits.files import written_whole
 
 
 @contextmanager
@@ -25,11 +26,12 @@ def server_for_runs(home: Path) -> Iterator[None]:
     """Use PREFECT_API_URL, or else the server of this home's `serve`, or else a temporary one."""
     folder = _prefect_folder(home)
     with ExitStack() as stack:
-        if not (address := os.environ.get("PREFECT_API_URL") or _served_address(folder)):
-            # Other users of the machine can reach loopback too.
-            login = f"wikiedits:{token_hex()}"
-            os.environ.update(PREFECT_SERVER_API_AUTH_STRING=login, PREFECT_API_AUTH_STRING=login)
+        served = _served_address(folder)
+        if not (address := os.environ.get("PREFECT_API_URL") or served):
+            _demand(_new_login())
             address = stack.enter_context(temporary_server(folder))
+        elif address.replace("localhost", "127.0.0.1") == served and (folder / "login").exists():
+            os.environ.setdefault("PREFECT_API_AUTH_STRING", (folder / "login").read_text().strip())
         os.environ["PREFECT_API_URL"] = address
         yield
 
@@ -40,9 +42,12 @@ def temporary_server(folder: Path) -> AbstractContextManager[str]:
 
 
 @contextmanager
-def server_for_serving(home: Path, host: str, port: int) -> Iterator[None]:
-    """Use PREFECT_API_URL, or else start a server with its UI and scheduler."""
-    folder = _prefect_folder(home)
+def server_for_serving(home: Path, host: str, port: int) -> Iterator[Path | None]:
+    """Use PREFECT_API_URL, or else start a server with its UI and scheduler.
+
+    Yields the file that holds the server's login, unless the operator chose one.
+    """
+    folder, login = _prefect_folder(home), None
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(folder / "serve.lock", timeout=1))
@@ -50,10 +55,14 @@ def server_for_serving(home: Path, host: str, port: int) -> Iterator[None]:
             raise UsageError(f"Another `wikiedits serve` is using {home}. Stop it first.") from None
         (folder / "address").unlink(missing_ok=True)
         if not os.environ.get("PREFECT_API_URL"):
-            address = stack.enter_context(_started(folder, _listen(host, port), temporary=False))
+            listener = _listen(host, port)
+            if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+                login = _lasting_login(folder)
+                _demand(login.read_text().strip())
+            address = stack.enter_context(_started(folder, listener, temporary=False))
             (folder / "address").write_text(address)
             os.environ["PREFECT_API_URL"] = address
-        yield
+        yield login
 
 
 def await_server() -> None:
@@ -90,6 +99,24 @@ def _prefect_folder(home: Path) -> Path:
     return folder
 
 
+def _new_login() -> str:
+    return f"wikiedits:{token_hex(16)}"
+
+
+def _lasting_login(folder: Path) -> Path:
+    """It outlasts a restart, so that a browser stays logged in."""
+    if not (path := folder / "login").exists():
+        with written_whole(path) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(f"{_new_login()}\n")
+    return path
+
+
+def _demand(login: str) -> None:
+    """Whoever reaches the API can run code, and other users of the machine reach loopback."""
+    os.environ.update(PREFECT_SERVER_API_AUTH_STRING=login, PREFECT_API_AUTH_STRING=login)
+
+
 def _served_address(folder: Path) -> str | None:
     try:
         with FileLock(folder / "serve.lock", timeout=0):
@@ -104,7 +131,7 @@ def _listen(host: str, port: int) -> socket.socket:
         exposed = not ip_address(address[0]).is_loopback
         if exposed and not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
             raise UsageError(
-                f"Anybody who reaches {host} could run code through Prefect. Set "
+                f"To open Prefect to whoever reaches {host}, choose their login: set "
                 "PREFECT_SERVER_API_AUTH_STRING to user:password, or leave out --host."
             )
         return socket.create_server(address, family=family)

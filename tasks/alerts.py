@@ -1,6 +1,5 @@
 """Telling the operator, once for each event."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,8 +9,7 @@ from prefect.blocks.core import Block
 from prefect.logging import get_logger
 
 from wikiedits.errors import UsageError
-from wikiedits.files import written_whole
-from wikiedits.pipeline.concerns import Concern
+from wikiedits.pipeline.concerns import Concern, read_events, write_events
 from wikiedits.pipeline.faults import explain
 from wikiedits.pipeline.home import WikiFolder
 from wikiedits.settings import Settings, load_settings
@@ -29,14 +27,13 @@ def send_alerts(
     if not (settings.alert_url or settings.alert_block):
         return
     record = WikiFolder.of(settings, wiki).alerts
-    sent = set(json.loads(record.read_bytes())) if record.exists() else set()
+    sent = read_events(record)
     if all_clear:
         sent &= {concern.event for concern in concerns}
     for concern in concerns:
         if concern.event not in sent and _deliver(settings, wiki, concern):
             sent.add(concern.event)
-    with written_whole(record) as draft:
-        draft.write_text(json.dumps(sorted(sent)))
+    write_events(record, sent)
 
 
 def check_settings(last_good: Settings) -> None:

@@ -1,11 +1,13 @@
 """Marking runs whose process died, in the warehouse and in Prefect."""
 
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from uuid import UUID
 
 import httpx
 from prefect import get_client
+from prefect.client.orchestration import SyncPrefectClient
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
 from prefect.states import Crashed
@@ -19,6 +21,8 @@ from wikiedits.warehouse import runs, status
 from wikiedits.warehouse.database import Warehouse
 from wikiedits.warehouse.opening import open_warehouse
 
+GRACE_SECONDS = 1
+
 
 def mark_crashed(settings: Settings, warehouse: Warehouse, name: str) -> None:
     """Call it holding the wiki's lock: whatever still counts as running is dead."""
@@ -26,18 +30,23 @@ def mark_crashed(settings: Settings, warehouse: Warehouse, name: str) -> None:
     message = "Its process died. Nothing is lost, and the next run goes on from where it was."
     if dead:
         send_alerts(settings, name, [Concern("crashed", message)], all_clear=False)
-    # A run that lives writes its report before it lets go of the lock. What it published stands.
-    last = status.of_wiki(warehouse, name).last_run
-    if last and last.status == "published" and not last.report:
-        dead.append(last)
-    if not dead:
-        return
+    # The last run may have died after the warehouse heard how it ended. What it published stands.
+    suspects = filter(None, [*dead, status.of_wiki(warehouse, name).last_run])
     with get_client(sync_client=True) as client:
-        for flow_run_id in {UUID(run.flow_run_id) for run in dead if run.flow_run_id}:
+        for suspect in {run.flow_run_id for run in suspects} - {flow_run.id}:
             with suppress(ObjectNotFound):  # it ran against another server
-                state = client.read_flow_run(flow_run_id).state
-                if state and not state.is_final() and str(flow_run_id) != flow_run.id:
-                    client.set_flow_run_state(flow_run_id, Crashed(message=message), force=True)
+                if suspect and _stays_under_way(client, UUID(suspect)):
+                    client.set_flow_run_state(suspect, Crashed(message=message), force=True)
+
+
+def _stays_under_way(client: SyncPrefectClient, flow_run_id: UUID) -> bool:
+    """A run that lives tells Prefect of its end just after it lets go of the lock."""
+    for pause in (0, GRACE_SECONDS):
+        time.sleep(pause)
+        state = client.read_flow_run(flow_run_id).state
+        if not state or state.is_final() or state.is_scheduled():
+            return False
+    return True
 
 
 def sweep_crashed(settings: Settings) -> None:

@@ -14,6 +14,7 @@ from tests.support.postgres import free_port
 from wikiedits.flows.server import server_for_runs
 
 pytestmark = pytest.mark.xdist_group("flows")
+WIKI = '[wikis.wiki]\nsource = "wiki.csv"'
 
 
 @pytest.fixture
@@ -33,6 +34,7 @@ def wikiedits(tmp_path):
 )
 def test_light_commands_stay_light(wikiedits, arguments, unwanted):
     wikiedits.write(history("2024-06"))
+    wikiedits.configure(WIKI)
     wikiedits.succeed("status")  # creates the warehouse
     program = (sys.executable, "-X", "importtime", WIKIEDITS)
     process = wikiedits.start(*arguments, program=program, stderr=subprocess.PIPE)
@@ -74,6 +76,7 @@ def test_a_fault_of_the_disk_gets_one_line(wikiedits, monkeypatch, number, remed
     def refuse(path, *_):
         raise OSError(number, "Refused", str(path))
 
+    wikiedits.configure(WIKI)
     monkeypatch.setattr("pathlib.Path.write_text", refuse)
     said = wikiedits("status")
     assert said.code == 1 and remedy in said.err and str(wikiedits.home) in said.err
@@ -90,7 +93,14 @@ def test_a_newer_home_is_refused_untouched(wikiedits, arguments):
     ]
 
 
+def test_status_in_the_wrong_folder_fails_and_leaves_nothing(wikiedits):
+    said = wikiedits("status")
+    assert said.code == 1 and "set WIKIEDITS_HOME" in said.err
+    assert not wikiedits.home.exists()
+
+
 def test_a_new_home_is_closed_to_other_users(wikiedits):
+    wikiedits.configure(WIKI)
     wikiedits.succeed("status")
     assert wikiedits.home.stat().st_mode & 0o077 == 0
 
@@ -115,7 +125,7 @@ def test_a_bad_destination_is_refused_before_the_source_is_read(wikiedits, comma
 
 
 def test_serve_refuses_to_be_open_to_the_network(wikiedits):
-    wikiedits.configure('[wikis.wiki]\nsource = "wiki.csv"')
+    wikiedits.configure(WIKI)
     said = wikiedits("serve", "--host", "0.0.0.0", "--port", 0)
     assert said.code == 1 and "PREFECT_SERVER_API_AUTH_STRING" in said.err
 

@@ -191,6 +191,34 @@ def test_a_passing_fault_is_retried_and_a_dead_run_is_marked(install, inbox, mon
     assert "wiki: ok" in wikiedits.succeed("status").out
 
 
+def test_a_run_that_died_after_its_last_step_is_marked_in_prefect(install):
+    from prefect import get_client
+    from prefect.states import Running
+
+    wikiedits = install()
+    wikiedits.succeed("run", wikiedits.write(history("2024-05")))
+    ((first,),) = wikiedits.ask("SELECT flow_run_id FROM runs")
+    with get_client(sync_client=True) as client:
+        client.set_flow_run_state(first, Running(), force=True)
+        wikiedits.succeed("run", "wiki.csv")
+        assert client.read_flow_run(first).state.is_crashed()
+    assert wikiedits.statuses() == ["published", "unchanged"]
+
+
+def test_an_acknowledged_alarm_needs_a_person_again_at_the_next_origin(install):
+    wikiedits = install()
+    wikiedits.configure(PATIENT + "shrinkage_tolerance = 1\n")
+    wikiedits.write(history("2024-05"))
+    wikiedits.succeed("run")
+    assert "no drift or accuracy alarm" in wikiedits("acknowledge", "wiki").err
+    for until, step in (("2024-06", 2), ("2024-07", 4)):  # each time, history loses half
+        wikiedits.write(history(until).iloc[::step])
+        wikiedits.succeed("run")
+        assert (said := wikiedits("status")).code == 1 and "restated" in said.out
+        wikiedits.succeed("acknowledge", "wiki")
+        assert "Seen" in wikiedits.succeed("status").out
+
+
 def test_a_run_that_hangs_is_stopped(install, monkeypatch):
     wikiedits = install(WIKIEDITS_TIMEOUT_HOURS="0.0002")
     monkeypatch.setattr("wikiedits.tasks.pulling.pull", lambda *_, **__: wait_for(lambda: False))

@@ -16,7 +16,6 @@ from tests.support.wiki_servers import Site, serving
 from wikiedits.simulation import write_dump
 from wikiedits.warehouse import runs
 
-LOGIN = ("operator", "ui-s3cret")
 SETTINGS = """
 schedule = "* * * * * */15"  # the sixth field counts seconds
 
@@ -46,7 +45,6 @@ def test_serve_forecasts_a_new_snapshot_unasked(tmp_path, postgres_url, mirror, 
         WIKIEDITS_DUMPS_URL=mirror.url,
         WIKIEDITS_ALERT_URL=inbox.url,
         WIKIEDITS_HEARTBEAT_URL=inbox.url,
-        PREFECT_SERVER_API_AUTH_STRING=":".join(LOGIN),
         PREFECT_RUNNER_POLL_FREQUENCY="1",
     )
     wikiedits.configure(SETTINGS)
@@ -56,10 +54,13 @@ def test_serve_forecasts_a_new_snapshot_unasked(tmp_path, postgres_url, mirror, 
     api = f"http://127.0.0.1:{port}/api"
 
     def records(kind):
-        return prefect_records(api, kind, LOGIN)
+        return prefect_records(api, kind, login)
 
     with running(wikiedits, "serve", "--port", port) as serve:
         wait_for(lambda: wikiedits.statuses()[:2] == ["crashed", "published"])
+        secret = wikiedits.home / "prefect" / "login"
+        assert secret.stat().st_mode & 0o077 == 0
+        login = tuple(secret.read_text().strip().split(":"))
         mirror.publish("2026-08")
         wait_for(lambda: wikiedits.statuses().count("published") == 3)
         downloads, attempts = len(mirror.downloads()), len(wikiedits.statuses())
@@ -89,6 +90,10 @@ def test_serve_forecasts_a_new_snapshot_unasked(tmp_path, postgres_url, mirror, 
         assert "Another `wikiedits serve`" in wikiedits("serve").err
         assert inbox.kinds.count("crashed") == 1 and "failed" not in inbox.kinds and inbox.beats
 
+        by_hand = wikiedits.start("run", "absent.csv", "--wiki", "by-hand").communicate()[0]
+        assert "absent.csv does not exist" in by_hand
+        assert "by-hand" in {each["name"] for each in records("flow_runs")}
+
         family = psutil.Process(serve.pid).children(recursive=True)
         serve.send_signal(signal.SIGTERM)
         assert serve.wait(120) == 0
@@ -98,7 +103,7 @@ def test_serve_forecasts_a_new_snapshot_unasked(tmp_path, postgres_url, mirror, 
         assert prefect.execute("SELECT active FROM deployment_schedule").fetchall() == [(1,)]
         assert prefect.execute("SELECT paused FROM deployment").fetchall() == [(0,), (0,)]
     logs = "".join(path.read_text() for path in tmp_path.rglob("*.log"))
-    for secret in (PASSWORD, LOGIN[1], "secret-token"):
+    for secret in (PASSWORD, login[1], "secret-token"):
         assert secret not in stored + logs
 
 

@@ -23,7 +23,14 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 
 
 _add("Run", demo.demo, running.run, running.backfill, running.serve)
-_add("Operate", operating.status, operating.rollback, operating.accept, operating.forget)
+_add(
+    "Operate",
+    operating.status,
+    operating.acknowledge,
+    operating.accept,
+    operating.rollback,
+    operating.forget,
+)
 _add("Numbers alone", numbers.forecast, numbers.backtest, numbers.findings, numbers.train_prior)
 _add("Query the warehouse", queries.sql, queries.export, queries.outreach)
 

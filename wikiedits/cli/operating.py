@@ -21,10 +21,16 @@ def status() -> None:
     """Show each wiki's last run, freshness, score and drift. Exits 1 if one needs a person."""
     from wikiedits.pipeline.home import open_home
     from wikiedits.pipeline.overview import overviews
+    from wikiedits.settings import load_settings
 
-    found = overviews(open_home(), datetime.now(UTC))
-    if not found:
-        echo("No wiki has been run yet. Start with `wikiedits run SOURCE` or `wikiedits demo`.")
+    settings = load_settings()
+    is_set_up = settings.wikis or settings.database_url or settings.home.exists()
+    # A monitor that looks in the wrong folder must not report that all is well.
+    if not (found := is_set_up and overviews(open_home(settings), datetime.now(UTC))):
+        raise UsageError(
+            f"No wiki is configured here, and none has been run in {settings.home}. Go to the "
+            "folder of wikiedits.toml, set WIKIEDITS_HOME, or start with `wikiedits run SOURCE`."
+        )
     for overview in found:
         terminal.show(overview.headline, overview.facts)
     if any(overview.concerns for overview in found):
@@ -65,6 +71,16 @@ def accept(
                 )
         run = acceptances.accept(warehouse, wiki, reason, datetime.now(UTC))
     echo(f"{wiki}: accepted the snapshot of run {run.run_id}. The next run or poll publishes it.")
+
+
+def acknowledge(wiki: Wiki) -> None:
+    """Say that a person has seen this month's drift or accuracy alarm, so that `status` passes."""
+    from wikiedits.pipeline.overview import acknowledge_alarms
+
+    with _holding(wiki) as (settings, warehouse):
+        alarms = acknowledge_alarms(settings, warehouse, wiki, datetime.now(UTC))
+    kinds = " and ".join(alarm.kind for alarm in alarms)
+    echo(f"{wiki}: acknowledged {kinds}. A new origin's alarm will need a person again.")
 
 
 def forget(

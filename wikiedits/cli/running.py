@@ -85,12 +85,14 @@ def serve(
             'There is nothing to serve. Add a [wikis.NAME] table with source = "..." to '
             "wikiedits.toml in this folder."
         )
-    with server_for_serving(settings.home, host, port):
+    with server_for_serving(settings.home, host, port) as login:
         from wikiedits.flows import serving
 
         await_server()
         address = without_credentials(os.environ["PREFECT_API_URL"]).removesuffix("/api")
         echo(f"Serving {', '.join(settings.wikis)}. Watch at {address}; stop with Ctrl-C.")
+        if login:
+            echo(f"To log in, paste the line in {login}")
         asyncio.run(serving.serve(settings))
 
 

@@ -1,8 +1,12 @@
 """What needs a person. `wikiedits status` lists it, and each item is sent once as an alert."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
+from wikiedits.files import written_whole
 from wikiedits.months import month_of
 from wikiedits.settings import WikiSettings
 from wikiedits.warehouse.status import WikiStatus
@@ -38,3 +42,12 @@ def concerns(state: WikiStatus, scheduled: WikiSettings | None, now: datetime) -
     if state.verdict == "alarm":
         found.append(Concern("drift", str(state.causes), str(state.origin)))
     return found
+
+
+def read_events(record: Path) -> set[str]:
+    return set(json.loads(record.read_bytes())) if record.exists() else set()
+
+
+def write_events(record: Path, events: Iterable[str]) -> None:
+    with written_whole(record) as draft:
+        draft.write_text(json.dumps(sorted(events)))

@@ -6,6 +6,7 @@ reports/                   one page per published run, and an index
 wikis/NAME/store/          snapshots, as `wikiedits.sources` keeps them
 wikis/NAME/work/KEY/       finished steps, which a rerun reuses
 wikis/NAME/alerts.json     what the operator has already been told
+wikis/NAME/seen.json       the alarms that the operator has acknowledged
 wikis/NAME/lock            held by whoever is working on the wiki
 """
 
@@ -71,6 +72,10 @@ class WikiFolder:
     @property
     def alerts(self) -> Path:
         return self.path / "alerts.json"
+
+    @property
+    def seen(self) -> Path:
+        return self.path / "seen.json"
 
     def work(self, checksum: str, wiki: WikiSettings) -> Path:
         """Named after all that a step's output depends on, so nothing stale can be found there."""

@@ -1,12 +1,15 @@
-"""Every wiki's state in a few lines, for `wikiedits status`."""
+"""Every wiki's state in a few lines, for `wikiedits status`, and what a person has seen of it."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from wikiedits.pipeline.concerns import Concern, concerns
+from wikiedits.errors import UsageError
+from wikiedits.pipeline.concerns import Concern, concerns, read_events, write_events
+from wikiedits.pipeline.home import WikiFolder
 from wikiedits.pipeline.locking import has_died
 from wikiedits.settings import Settings
 from wikiedits.warehouse import status
+from wikiedits.warehouse.database import Warehouse
 from wikiedits.warehouse.opening import open_warehouse
 from wikiedits.warehouse.status import WikiStatus
 
@@ -26,12 +29,30 @@ def overviews(settings: Settings, now: datetime) -> list[Overview]:
             state = replace(state, last_run=replace(state.last_run, status="crashed"))
         # A mistyped source has left a failed run under a name that nobody will use again.
         if name in settings.wikis or state.origin or (state.last_run and state.last_run.origin):
-            needs = concerns(state, settings.wikis.get(name), now)
-            title = f"{name} (simulated)" if state.simulated else name
-            headline = f"{title}: {'needs a person' if needs else 'ok'}"
-            facts = _facts(state, now) + [(need.kind.upper(), need.message) for need in needs]
-            found.append(Overview(headline, facts, needs))
+            found.append(_overview(settings, state, now))
     return found
+
+
+def acknowledge_alarms(
+    settings: Settings, warehouse: Warehouse, wiki: str, now: datetime
+) -> list[Concern]:
+    """An alarm about the current forecast has no mending: it only asks that a person look."""
+    found = concerns(status.of_wiki(warehouse, wiki), None, now)
+    if not (alarms := [each for each in found if each.kind in ("drift", "accuracy")]):
+        raise UsageError(f"{wiki} has no drift or accuracy alarm. See `wikiedits status`.")
+    write_events(WikiFolder.of(settings, wiki).seen, (alarm.event for alarm in alarms))
+    return alarms
+
+
+def _overview(settings: Settings, state: WikiStatus, now: datetime) -> Overview:
+    found = concerns(state, settings.wikis.get(state.wiki), now)
+    seen = read_events(WikiFolder.of(settings, state.wiki).seen)
+    needs = [each for each in found if each.event not in seen]
+    title = f"{state.wiki} (simulated)" if state.simulated else state.wiki
+    notices = [(each.kind.upper() if each in needs else "Seen", each.message) for each in found]
+    return Overview(
+        f"{title}: {'needs a person' if needs else 'ok'}", _facts(state, now) + notices, needs
+    )
 
 
 def _facts(state: WikiStatus, now: datetime) -> list[tuple[str, str]]:
