@@ -76,7 +76,8 @@ def test_names_come_with_ids_and_an_included_account_is_forecast(tmp_path):
     path.write_text("user_id,user,timestamp\n1,Talbot,2026-01-05\n2,Ada,2026-02-05\n")
     edits = wikiedits.read_edits(path, include=["Talbot"])
     assert edits[["editor", "name"]].to_numpy().tolist() == [["1", "Talbot"], ["2", "Ada"]]
-    assert wikiedits.forecast(edits)["editor"].tolist() == ["1"]
+    assert wikiedits.forecast(edits)[["editor", "name"]].to_numpy().tolist() == [["1", "Talbot"]]
+    assert "Talbot" in CliRunner().invoke(app, ["forecast", str(path), "--include", "1"]).output
 
 
 def test_declared_coverage_follows_a_frame_until_its_end_is_cut(table):
@@ -92,6 +93,7 @@ def test_declared_coverage_follows_a_frame_until_its_end_is_cut(table):
         (lambda e: wikiedits.forecast(e, model="best"), UsageError, "Choose from: persistence"),
         (lambda e: wikiedits.forecast(e, "2026-02-15"), UsageError, "YYYY-MM"),
         (lambda e: wikiedits.forecast("history.csv"), UsageError, "read_edits"),
+        (wikiedits.read_edits, UsageError, "path or an address"),
         (lambda e: wikiedits.forecast(e, complete_until="01/08/2026"), UsageError, "YYYY-MM-DD"),
         (lambda e: wikiedits.forecast(e, prior="nowhere.json"), UsageError, "no prior"),
         (lambda e: wikiedits.backtest(e, pd.Period("2026-03")), UsageError, "not known yet"),

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from wikiedits.errors import UsageError
 from wikiedits.pipeline import loading
 from wikiedits.pipeline.numbers import backtest_table, findings_table, forecast_table
 from wikiedits.settings import load_settings
@@ -19,6 +20,8 @@ def read_edits(source: str | PathLike[str], **options: Any) -> pd.DataFrame:
     `source` is anything that `wikiedits run` takes. `options` are a wiki's source settings:
     `complete_until`, `columns`, `date_format`, `include` and `exclude`.
     """
+    if not isinstance(source, str | PathLike):
+        raise UsageError("`source` is a path or an address. A DataFrame can go to `forecast`.")
     _, wiki = load_settings().choose_wiki(fspath(source), **options)
     with loading.pulled(wiki) as snapshot:
         frame = loading.frame_of(snapshot)

@@ -10,7 +10,11 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
+import pandas as pd
 import py7zr
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import zstandard
 
@@ -21,6 +25,7 @@ from wikiedits.errors import SourceError
 XML = xml_dump(xml_page(1, *(xml_revision(n, "ab"[n % 2]) for n in range(1, 7)))).encode()
 DUMP = "".join(map(history_row, range(6))).encode()
 TABLE = b"user,timestamp,page,bytes\n" + b'a,2020-01-13 10:00,"p",5\nb,14 Feb 2020,q,7\n' * 3
+PARQUET = pd.read_csv(io.BytesIO(TABLE)).to_parquet()
 
 
 def zipped(content, names=("dump.xml",)):
@@ -103,6 +108,12 @@ def test_input_past_each_limit_is_refused_under_a_memory_cap(write, tmp_path):
         """Four gigabytes, as one packed megabyte over and over."""
         return pack(start) + pack(filler * (2**20 // len(filler))) * 4096
 
+    def parquet(editor, rows):
+        editors = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), [editor])
+        table = pa.table({"editor": editors, "timestamp": np.full(rows, 1_600_000_000)})
+        pq.write_table(table, packed := io.BytesIO(), compression="zstd", store_schema=rows < 10**6)
+        return packed.getvalue()
+
     opening = b"<mediawiki><page><revision>"
     padded = (" " * 2**23 + xml_revision(1)).encode()
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
@@ -116,6 +127,8 @@ def test_input_past_each_limit_is_refused_under_a_memory_cap(write, tmp_path):
         "entities": f'<!DOCTYPE m [<!ENTITY e0 "x">{entities}]><mediawiki>&e12;</mediawiki>',
         "1,000 columns": TABLE.replace(b"\n", b"," * 200_000 + b"\n"),
         "line": TABLE + b"a,2020-01-01," + b"x" * 2**22 + b",1\n",
+        "save a table as plain CSV": parquet("x" * 100, 3_000_000),
+        "200 times its size": parquet("x" * 2**19, 100_000),
     }
     files = [write(f"{number}", content) for number, content in enumerate(refusals.values())]
     script = """if True:
@@ -175,7 +188,9 @@ def outcome(pull):
 SEEDS = range(40)
 
 
-@pytest.mark.parametrize("content", [XML, DUMP, TABLE], ids=["xml", "dump", "table"])
+@pytest.mark.parametrize(
+    "content", [XML, DUMP, TABLE, PARQUET], ids=["xml", "dump", "table", "parquet"]
+)
 def test_damaged_files_are_read_or_refused(pull, write, content):
     files = (write(f"{seed}", mutated(content, seed)) for seed in SEEDS)
     assert {outcome(lambda file=file: pull(file)) for file in files} == {"read", "refused"}

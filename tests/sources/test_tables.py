@@ -6,7 +6,7 @@ import pytest
 
 from wikiedits.errors import SourceError
 from wikiedits.schema import EDITS
-from wikiedits.sources import from_frame, table_files
+from wikiedits.sources import csv_files, from_frame
 
 CLEAN = (
     "editor,timestamp,page\n"
@@ -92,7 +92,7 @@ def test_day_and_month_are_never_guessed(pull, write, column):
 
 
 def test_the_order_of_day_and_month_holds_across_batches(pull, write, column, monkeypatch):
-    monkeypatch.setattr(table_files, "BATCH_ROWS", 30)
+    monkeypatch.setattr(csv_files, "BATCH_ROWS", 30)
     path = write("t.csv", "editor,timestamp\na,01/13/2020\n" + "a,02/03/2020\n" * 99)
     assert column(pull(path), "timestamp")[1:] == [INSTANTS[1]] * 99
 

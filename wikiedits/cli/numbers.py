@@ -44,8 +44,8 @@ def forecast(
     if "prior alone" in table.attrs["notes"]:
         echo("The wiki is too young to have a known outcome, so this rests on the prior alone.")
     busiest = table.nlargest(SHOWN_EDITORS, "predicted_edits")
-    shown = ["editor", "segment", "edits_last_5_months", "predicted_edits", "p_active"]
-    _deliver(table, out, busiest[[*shown, "edits_low", "edits_high"]], "{:,.2f}".format)
+    shown = ["editor", "name", "segment", "edits_last_5_months", "predicted_edits", "p_active"]
+    _deliver(table, out, busiest.filter([*shown, "edits_low", "edits_high"]), "{:,.2f}".format)
 
 
 @with_source_options

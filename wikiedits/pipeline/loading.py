@@ -23,6 +23,7 @@ from wikiedits.sources.tables import refuse_repeated_revisions
 class Loaded:
     history: History
     coverage: Coverage
+    accounts: pa.Table | None  # `editor` and `name`, where the source has both
 
     def origin(self, given: str | date | Month | None) -> Month:
         if given is None and self.coverage.last_edit > datetime.now(UTC):
@@ -62,17 +63,27 @@ def load_source(source: SourceSettings) -> Iterator[Loaded]:
             refuse_repeated_revisions(edits, snapshot.source)
             tallies.append(snapshot.folder / f"tally-{buckets.start}.zip")
             Activity.from_edits(edits).save(tallies[-1])
-        yield Loaded(History(tallies), snapshot.coverage)
+        yield Loaded(History(tallies), snapshot.coverage, _named_accounts(snapshot))
+
+
+def _named_accounts(snapshot: Snapshot) -> pa.Table | None:
+    if "name" not in snapshot.facts:
+        return None
+    shards = map(snapshot.read_accounts, snapshot.shards())
+    return pa.concat_tables(accounts.select(["editor", "name"]) for accounts in shards)
+
+
+def names_of(editors: pa.ChunkedArray | pa.Array, accounts: pa.Table) -> pa.ChunkedArray:
+    return accounts["name"].take(pc.index_in(editors, accounts["editor"].combine_chunks()))
 
 
 def frame_of(snapshot: Snapshot) -> pd.DataFrame:
     """The edits in time order, with the columns that the source has."""
     edits = snapshot.read_edits()
     order = [(name, "ascending") for name in ("timestamp", "revision_id", "editor", "page")]
-    edits, accounts = _without_empty_columns(edits.sort_by(order)), snapshot.read_accounts()
-    if not accounts["name"].equals(accounts["editor"]):
-        account = pc.index_in(edits["editor"], accounts["editor"].combine_chunks())
-        edits = edits.append_column("name", accounts["name"].take(account))
+    edits = _without_empty_columns(edits.sort_by(order))
+    if accounts := _named_accounts(snapshot):
+        edits = edits.append_column("name", names_of(edits["editor"], accounts))
     frame = edits.to_pandas()
     frame.attrs["coverage"] = [str(each or "") for each in astuple(snapshot.coverage)[1:]]
     return frame
@@ -87,7 +98,11 @@ def load_frame(frame: pd.DataFrame, complete_until: str | date | None) -> Loaded
     last_read, declared = frame.attrs.get("coverage", ("", ""))
     complete_until = complete_until or (declared if last_read == str(last) else None)
     until = _instant(complete_until) if complete_until else None
-    return Loaded(History.from_edits(edits), Coverage(first, last, until))
+    accounts = None
+    if "name" in edits.column_names:
+        names = edits.group_by("editor").aggregate([("name", "max")])  # whatever the rows' order
+        accounts = names.rename_columns({"name_max": "name"})
+    return Loaded(History.from_edits(edits), Coverage(first, last, until), accounts)
 
 
 def _instant(given: str | date) -> datetime:

@@ -6,13 +6,14 @@ from datetime import date
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from wikiedits.errors import UsageError
 from wikiedits.evaluation.backtest import backtest_origins, compare, score_table, segments_of
 from wikiedits.evaluation.forecasting import forecast_from, published_columns
 from wikiedits.models import MODELS, named
 from wikiedits.months import Month
-from wikiedits.pipeline.loading import Loaded
+from wikiedits.pipeline.loading import Loaded, names_of
 
 When = str | date | Month
 OVERALL = ("rmsle", "difference", "difference_low", "difference_high")
@@ -26,6 +27,9 @@ def forecast_table(
         warnings.warn(caveat, stacklevel=3)
     forecast = forecast_from(loaded.history, month, models)
     table = published_columns(forecast.editors, model)
+    if loaded.accounts:
+        names = names_of(pa.array(table["editor"], pa.string()), loaded.accounts)
+        table.insert(1, "name", names.to_pandas())
     table.attrs["origin"] = str(month)
     table.attrs["notes"] = forecast.models.set_index("model").loc[model, "notes"]
     return table

@@ -36,16 +36,12 @@ def read_blocks(
     with path.open("rb") as file:
         start = file.read(8)
     unpack = next(unpack for magic, unpack in _PACKINGS.items() if start.startswith(magic))
-    allowance = max(ALWAYS_ALLOWED_BYTES, max_expansion * path.stat().st_size)
+    unpacked = 0
     try:
         with closing(_ahead(lambda emit: unpack(path, size, emit))) as blocks:
             for block in blocks:
-                allowance -= len(block)
-                if allowance < 0:
-                    raise SourceError(
-                        f"{path.name} unpacks to over {max_expansion:,} times its size, which no "
-                        "real history does. If you trust it, unpack it first."
-                    )
+                unpacked += len(block)
+                limit_expansion(path, unpacked, max_expansion)
                 yield block
     except SourceError:
         raise
@@ -53,6 +49,14 @@ def read_blocks(
         raise SourceError(
             f"{path.name} is cut short or damaged ({one_line(error)}). Fetch the file again."
         ) from error
+
+
+def limit_expansion(path: Path, unpacked: int, max_expansion: int = MAX_EXPANSION) -> None:
+    if unpacked > ALWAYS_ALLOWED_BYTES and unpacked > max_expansion * path.stat().st_size:
+        raise SourceError(
+            f"{path.name} unpacks to over {max_expansion:,} times its size, which no real "
+            "history does. If you trust it, unpack it first, or save a table as plain CSV."
+        )
 
 
 def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:

@@ -27,6 +27,7 @@ _TYPES = {field.name: field.type for field in [*EDITS, *ACCOUNTS]} | {
     "sha1": pa.string(),
     "bot": pa.bool_(),
 }
+BATCH_ROWS = 1_000_000
 _FRAME = "the DataFrame"
 _FRAME_BATCH_ROWS = 2_000_000
 
@@ -34,6 +35,7 @@ _FRAME_BATCH_ROWS = 2_000_000
 def from_frame(frame: pd.DataFrame) -> pa.Table:
     """The edits by editors in any DataFrame with `editor` and `timestamp`, as EDITS.
 
+    A `name` column follows them if the frame has both ids and names.
     Accounts in the frame's `attrs["include"]` count even if they are named like bots.
     """
     rules = EditorRules(include=tuple(frame.attrs.get("include", ())))
@@ -45,9 +47,10 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
         numbered({name: each[start:][:_FRAME_BATCH_ROWS] for name, each in columns.items()}, start)
         for start in range(0, len(frame), _FRAME_BATCH_ROWS)
     )
+    schema = EDITS.append(ACCOUNTS.field("name")) if "name" in found else EDITS
     # Every batch shares these for the columns that the frame lacks.
-    nulls = {field: pa.nulls(min(len(frame), _FRAME_BATCH_ROWS), field.type) for field in EDITS}
-    tables = [EDITS.empty_table()]
+    nulls = {field: pa.nulls(min(len(frame), _FRAME_BATCH_ROWS), field.type) for field in schema}
+    tables = [schema.empty_table()]
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as judge:
         typed = to_edits(batches, _FRAME, None, Path(scratch))
         for kept, _ in judge.map(rules.keep_editors, typed):
@@ -55,7 +58,7 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
                 kept[field.name] if field.name in kept.column_names else absent[: len(kept)]
                 for field, absent in nulls.items()
             ]
-            tables.append(pa.table(filled, schema=EDITS))
+            tables.append(pa.table(filled, schema=schema))
     edits = pa.concat_tables(tables)
     if not len(edits):
         raise SourceError("The DataFrame holds no edits by editors. Give a wiki's edit history.")

@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wikiedits.errors import SourceError
+from wikiedits.sources.archives import read_head
+from wikiedits.sources.csv_files import read_csv
 from wikiedits.sources.job import Converted, Findings, Job, Reader
 from wikiedits.sources.locations import newest_dump, without_credentials
+from wikiedits.sources.parquet_files import read_parquet
 from wikiedits.sources.parts import CALENDAR, Part
-from wikiedits.sources.table_files import open_table
 from wikiedits.sources.tables import to_edits
 
 RESTATED_START = timedelta(days=31)  # how far deletions may move the first edit between exports
@@ -59,7 +61,8 @@ def _edits(
     columns: dict[str, str], date_format: str | None, scratch: Path, file: Path, _: Findings
 ) -> Iterator[pa.Table]:
     with TemporaryDirectory(dir=scratch) as own:
-        batches = open_table(file, columns, Path(own))
+        is_parquet = read_head(file).startswith(b"PAR1")
+        batches = read_parquet(file, columns) if is_parquet else read_csv(file, columns, Path(own))
         for rows in to_edits(batches, file.name, date_format, Path(own)):
             yield _without_addresses(rows) if "page" in rows.column_names else rows
 

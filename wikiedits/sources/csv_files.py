@@ -1,4 +1,4 @@
-"""Streams the columns that we can use out of a CSV or Parquet file."""
+"""Streams the columns that we can use out of a CSV file."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,16 +8,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from wikiedits.errors import SourceError
 from wikiedits.sources.archives import read_head, unpack_to
 from wikiedits.sources.headers import find_columns, is_header
 from wikiedits.sources.messages import one_line
 from wikiedits.sources.revisions import connect
-from wikiedits.sources.tables import numbered
+from wikiedits.sources.tables import BATCH_ROWS, numbered
 
-BATCH_ROWS = 1_000_000
 TITLE_ROWS = 20  # the most that may stand above the header
 MAX_LINE_BYTES = 1 << 20
 MAX_COLUMNS = 1000  # DuckDB sets memory aside for each
@@ -30,11 +28,9 @@ _READ_CSV = """
 """
 
 
-def open_table(path: Path, given: Mapping[str, str], scratch: Path) -> Iterator[pa.Table]:
+def read_csv(path: Path, given: Mapping[str, str], scratch: Path) -> Iterator[pa.Table]:
     """Batches under our column names, with the values as the file has them, and row numbers."""
     head = read_head(path, MAX_LINE_BYTES)
-    if head.startswith(b"PAR1"):
-        return _parquet(path, given)
     if len(re.findall(rb"[,;|\t]", head.splitlines()[0])) >= MAX_COLUMNS:
         raise SourceError(f"{path.name} has over {MAX_COLUMNS:,} columns. Save only those in use.")
     return _below_header(_csv_cells(path, scratch), path, given)
@@ -53,24 +49,6 @@ def unreadable(path: Path, error: Exception) -> SourceError:
     return SourceError(
         f"{path.name} cannot be read as a table ({one_line(cause)}). Save it again as CSV in UTF-8."
     )
-
-
-def _parquet(path: Path, given: Mapping[str, str]) -> Iterator[pa.Table]:
-    try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-            headers = file.schema_arrow.names
-            found = {
-                column: headers[position]
-                for column, position in find_columns(headers, given, path.name).items()
-            }
-            done = 0
-            for batch in file.iter_batches(BATCH_ROWS, columns=sorted(set(found.values()))):
-                yield numbered({column: batch[header] for column, header in found.items()}, done)
-                done += len(batch)
-    except (OSError, pa.ArrowException, UnicodeError) as error:
-        raise SourceError(
-            f"{path.name} is cut short or damaged ({one_line(error)}). Export it again."
-        ) from error
 
 
 def _csv_cells(path: Path, scratch: Path) -> Iterator[pa.RecordBatch]:
