@@ -1,4 +1,4 @@
-"""Is a shard of edits well formed?"""
+"""Are the edits well formed? A shard is checked at a time, and then all for repeats."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -11,6 +11,7 @@ from great_expectations.expectations.expectation import Expectation
 from wikiedits.expectations.validation import validate
 from wikiedits.months import Month, start_of
 from wikiedits.sources import Snapshot
+from wikiedits.sources.repeats import repeats_in_snapshot
 from wikiedits.warehouse.runs import Validation
 
 TYPES = {"editor": "str", "timestamp": "Timestamp", "revision_id": "int64"}
@@ -37,9 +38,6 @@ def suite(now: datetime) -> list[Expectation]:
             )
             for column in ("editor", "timestamp")
         ),
-        expect.ExpectColumnValuesToBeUnique(
-            column="revision_id", description="No revision id is repeated"
-        ),
         expect.ExpectColumnMinToBeBetween(
             column="timestamp",
             min_value=EARLIEST,
@@ -64,3 +62,12 @@ def check_edits(
             return []
     frame = edits.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     return validate("edits", suite(now), frame)
+
+
+def check_revisions(snapshot: Snapshot, origin: Month) -> list[Validation]:
+    before = start_of(origin) if origin < snapshot.coverage.default_origin else None
+    found = pd.DataFrame({"repeated_ids": [repeats_in_snapshot(snapshot, before).ids]})
+    unique = expect.ExpectColumnSumToBeBetween(
+        column="repeated_ids", max_value=0, description="No revision id is repeated"
+    )
+    return validate("edits", [unique], found)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from wikiedits.errors import BlockedError
 from wikiedits.expectations import snapshot as plausibility
-from wikiedits.expectations.edits import check_edits
+from wikiedits.expectations.edits import check_edits, check_revisions
 from wikiedits.expectations.features import check_features
 from wikiedits.expectations.forecasts import check_forecasts
 from wikiedits.expectations.validation import combine
@@ -38,7 +38,8 @@ REMEDIES = {
 
 def edits(attempt: Attempt, snapshot: Snapshot, origins: list[Month]) -> list[Validation]:
     shards = range(len(snapshot.shards()))
-    checks = (validate_edits.submit(snapshot, shard, origins[-1]) for shard in shards)
+    checks = [validate_edits.submit(snapshot, shard, origins[-1]) for shard in shards]
+    checks.append(validate_revisions.submit(snapshot, origins[-1]))
     return gate(attempt, snapshot, "edits", gather("Validating edits", checks))
 
 
@@ -66,8 +67,14 @@ def forecasts(
 
 @step("validate edits {shard}")
 def validate_edits(snapshot: Snapshot, shard: int, origin: Month) -> list[Validation]:
-    """Columns, types, nulls, repeated revisions and dates, for one shard of editors."""
+    """Columns, types, nulls and dates, for one shard of editors."""
     return check_edits(snapshot, snapshot.shards()[shard], origin, datetime.now(UTC))
+
+
+@step("validate revisions")
+def validate_revisions(snapshot: Snapshot, origin: Month) -> list[Validation]:
+    """Revision ids that are repeated, even under different editors."""
+    return check_revisions(snapshot, origin)
 
 
 @step("validate snapshot")

@@ -13,7 +13,8 @@ from wikiedits.expectations.forecasts import COUNTS, check_forecasts
 from wikiedits.expectations.snapshot import check_snapshot
 from wikiedits.expectations.validation import validate
 from wikiedits.months import parse_month
-from wikiedits.settings import WikiSettings
+from wikiedits.settings import Settings, SourceSettings, WikiSettings
+from wikiedits.sources import pull
 
 pytestmark = pytest.mark.xdist_group("flows")
 ORIGIN = parse_month("2026-08")
@@ -40,7 +41,6 @@ def check_edits(**changes):
     ("changes", "broken"),
     [
         ({}, None),
-        ({"revision_id": pd.array([1, 2, 2], "Int64")}, "No revision id is repeated"),
         ({"editor": ["a", None, "b"]}, "Every edit has its editor"),
         ({"editor": [1, 2, 3]}, "Each editor is of type str"),
         ({"timestamp": pd.Timestamp(0, tz="UTC")}, "No edit is dated before 1975"),
@@ -54,10 +54,20 @@ def test_edits(changes, broken):
 
 
 def test_suites_in_threads_keep_their_own_data():
-    ids = [pd.array([1, 2, 2 + number % 2], "Int64") for number in range(6)]
     with ThreadPoolExecutor(6) as pool:
-        results = pool.map(lambda each: check_edits(revision_id=each), ids)
+        results = pool.map(lambda each: check_edits(editor=["a", "b", each]), [None, "c"] * 3)
     assert [len(blocked_by(each)) for each in results] == [1, 0] * 3
+
+
+def test_a_revision_that_two_shards_share_blocks_later_origins(tmp_path, monkeypatch):
+    monkeypatch.setattr("wikiedits.sources.snapshot.SHARD_EDITS", 1)
+    rows = ["Ada,2026-05-01,7", "Ada,2026-05-02,", "Bo,2026-05-03,", "Bo,2026-08-01,7"]
+    (path := tmp_path / "wiki.csv").write_text("\n".join(["editor,timestamp,rev_id", *rows]))
+    snapshot = pull(SourceSettings(source=str(path)), tmp_path / "store [1]", Settings())
+    assert len(snapshot.shards()) == 2
+    (check,) = edits.check_revisions(snapshot, ORIGIN)
+    assert check.blocking and not check.success and check.observed == "1"
+    assert not blocked_by(edits.check_revisions(snapshot, ORIGIN - 1))
 
 
 def by_month(counts, until=ORIGIN):

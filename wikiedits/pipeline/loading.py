@@ -16,7 +16,7 @@ from wikiedits.features import Activity, History
 from wikiedits.months import HORIZON_MONTHS, Month, parse_month
 from wikiedits.settings import SourceSettings, load_settings
 from wikiedits.sources import Coverage, Snapshot, from_frame, pull
-from wikiedits.sources.tables import refuse_repeated_revisions
+from wikiedits.sources.repeats import repeats_in_snapshot
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,9 @@ def load_source(source: SourceSettings) -> Iterator[Loaded]:
     with pulled(source) as snapshot:
         tallies = []
         for buckets in snapshot.shards():
-            edits = snapshot.read_edits(buckets)
-            refuse_repeated_revisions(edits, snapshot.source)
             tallies.append(snapshot.folder / f"tally-{buckets.start}.zip")
-            Activity.from_edits(edits).save(tallies[-1])
+            Activity.from_edits(snapshot.read_edits(buckets)).save(tallies[-1])
+        repeats_in_snapshot(snapshot).refuse(snapshot.source)
         yield Loaded(History(tallies), snapshot.coverage, _named_accounts(snapshot))
 
 

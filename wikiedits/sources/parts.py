@@ -55,6 +55,31 @@ def read_part(folder: Path) -> Part | None:
     return Part.model_validate_json((folder / SUMMARY).read_bytes())
 
 
+def read_buckets(path: Path, buckets: range, schema: pa.Schema) -> pa.Table:
+    """Some buckets' rows, with nulls for the columns that the file lacks.
+
+    A dataset with a filter would do the same, in time and memory that grow with the whole file.
+    """
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        stored, metadata = file.schema_arrow.names, file.metadata
+        spans = (
+            metadata.row_group(group).column(stored.index("bucket")).statistics
+            for group in range(metadata.num_row_groups)
+        )
+        groups = [
+            group
+            for group, span in enumerate(spans)
+            if span and span.min < buckets.stop and span.max >= buckets.start
+        ]
+        present = [name for name in schema.names if name in stored]
+        rows = file.read_row_groups(groups, [*present, "bucket"], use_threads=False)
+    bucket = rows["bucket"].to_numpy()
+    if not (wanted := (bucket >= buckets.start) & (bucket < buckets.stop)).all():
+        rows = rows.filter(wanted)
+    columns = [rows[f.name] if f.name in stored else pa.nulls(len(rows), f.type) for f in schema]
+    return pa.table(columns, schema=schema)
+
+
 def write_part(folder: Path, batches: Iterable[pa.Table], rules: EditorRules) -> Part:
     """Store the rows made by editors. The part is finished once `finish_part` has run."""
     part = Part(key=folder.name, forgotten=sorted(rules.forgotten))

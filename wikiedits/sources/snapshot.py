@@ -10,14 +10,13 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 from pydantic import TypeAdapter
 
 from wikiedits.errors import SourceError
 from wikiedits.files import written_whole
 from wikiedits.schema import ACCOUNTS, EDITS
 from wikiedits.sources.coverage import Coverage
-from wikiedits.sources.parts import BUCKETS, FILES, Part
+from wikiedits.sources.parts import BUCKETS, FILES, Part, read_buckets
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -79,18 +78,23 @@ class Snapshot:
         named = latest.set_column(1, "name", pc.coalesce(latest["name"], latest["editor"]))
         return named.select(ACCOUNTS.names)
 
+    @property
+    def _store(self) -> Path:
+        return self.folder.parent.parent
+
+    def files(self, name: str) -> list[Path]:
+        return [self._store / "parts" / part / name for part in self.parts]
+
     def _read(self, name: str, buckets: range | None, columns: list[str]) -> pa.Table:
-        store = self.folder.parent.parent
-        paths = [str(store / "parts" / part / name) for part in self.parts]
-        wanted = None
-        if buckets is not None:
-            wanted = (ds.field("bucket") >= buckets.start) & (ds.field("bucket") < buckets.stop)
+        schema = pa.schema(map(FILES[name].field, columns))
         try:
-            return ds.dataset(paths, schema=FILES[name]).to_table(columns, filter=wanted)
+            return pa.concat_tables(
+                read_buckets(path, buckets or range(BUCKETS), schema) for path in self.files(name)
+            )
         except (OSError, pa.ArrowInvalid) as error:
             raise SourceError(
                 f"The stored snapshot is damaged ({error}). "
-                f"Delete {store} and run again to pull it afresh."
+                f"Delete {self._store} and run again to pull it afresh."
             ) from error
 
 

@@ -20,6 +20,7 @@ from wikiedits.sources.headers import find_columns
 from wikiedits.sources.instants import InstantReader
 from wikiedits.sources.messages import one_line
 from wikiedits.sources.parts import CALENDAR
+from wikiedits.sources.repeats import repeats_in_table
 from wikiedits.sources.revisions import in_page_order, save_revisions
 
 _TYPES = {field.name: field.type for field in [*EDITS, *ACCOUNTS]} | {
@@ -62,18 +63,8 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
     edits = pa.concat_tables(tables)
     if not len(edits):
         raise SourceError("The DataFrame holds no edits by editors. Give a wiki's edit history.")
-    refuse_repeated_revisions(edits, _FRAME)
+    repeats_in_table(edits).refuse(_FRAME)
     return edits
-
-
-def refuse_repeated_revisions(edits: pa.Table, where: str) -> None:
-    """For callers that no expectation suite guards."""
-    ids = np.sort(edits["revision_id"].drop_null())
-    if (repeated := ids[1:][ids[1:] == ids[:-1]]).size:
-        raise SourceError(
-            f"Revision {repeated[0]} is in {where} more than once. Remove the repeats, or "
-            "drop the column if it does not identify edits."
-        )
 
 
 def numbered(columns: dict[str, pa.Array], rows_before: int) -> pa.Table:
