@@ -35,6 +35,7 @@ benchmarks: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --inexact --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	$(BIN)/python -c "import lightgbm" 2>/dev/null || $(BIN)/python deploy/fetch_openmp.py
 	touch $@
 
 $(UV):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wikiedits.errors import UsageError
 from wikiedits.features.ledger import Floats
 
 FEWEST_ROWS = 8_000  # by weight; below this, trees added nothing to the linear correction
@@ -26,7 +27,13 @@ PARAMETERS = {
 
 class Trees:
     def __init__(self, design: Floats, earlier: Floats, y: Floats, weights: Floats) -> None:
-        import lightgbm  # most wikis are too small to need it
+        try:
+            import lightgbm  # most wikis are too small to need it
+        except OSError:
+            raise UsageError(
+                "LightGBM cannot load OpenMP. Install it (libgomp1 on Debian, libomp from "
+                "Homebrew) and run again."
+            ) from None
 
         rounds = int(np.clip(weights.sum() / ROWS_PER_ROUND, *ROUNDS))
         data = lightgbm.Dataset(_inputs(design, earlier), np.log1p(y) - earlier, weight=weights)
