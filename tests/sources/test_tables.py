@@ -223,3 +223,10 @@ def test_a_frames_periods_and_uuids_are_read_as_they_print():
 def test_a_bad_frame_is_refused(columns, cause):
     with pytest.raises(SourceError, match=cause):
         from_frame(pd.DataFrame(columns))
+
+
+def test_mediawikis_own_scripts_are_not_editors():
+    scripts = ["MediaWiki default", "Maintenance script", "ScriptImporter", "Move page script"]
+    people = ["Postscript", "Maintenance scripter", "Ada"]
+    edits = from_frame(pd.DataFrame({"editor": scripts + people, "timestamp": "2024-03-09"}))
+    assert edits["editor"].to_pylist() == people

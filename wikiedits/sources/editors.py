@@ -17,6 +17,11 @@ IP_ADDRESS = (
 IMPORTED_NAME = r"^[\w:-]+>"
 TEMPORARY_NAME = r"^~\d{4}"
 BOT_NAME = r"(?i)bot($|[^a-z])"  # Wikimedia's own rule, so that counts agree with theirs
+# Accounts that MediaWiki reserves for its own scripts. They carry no bot flag.
+SCRIPT_NAME = (
+    r"^(MediaWiki default|ScriptImporter|Unknown user|(Conversion|Maintenance|Command line"
+    r"|(Delete|Move) page|Template namespace initialisation) script)$"
+)
 
 
 def editor_digest(editor: str) -> str:
@@ -66,7 +71,7 @@ class EditorRules:
             "anonymous": no_account | flagged("anonymous") | names.match(IP_ADDRESS),
             "exclude list": listed(self.exclude),
             "temporary": (flagged("temporary") | names.match(TEMPORARY_NAME)) & not_vouched_for,
-            "bot": (flagged("bot") | names.match(BOT_NAME)) & not_vouched_for,
+            "bot": (flagged("bot") | names.match(f"{SCRIPT_NAME}|{BOT_NAME}")) & not_vouched_for,
         }
         kept = np.ones(len(rows), bool)
         excluded: Counter[str] = Counter()
@@ -99,5 +104,5 @@ class _Authors:
     def _unusual(self) -> tuple[pa.Array, np.ndarray]:
         """The distinct values, null where no pattern above can fit, and each row's place."""
         encoded = self.column.combine_chunks().dictionary_encode(null_encoding="encode")
-        telltale = pc.match_substring_regex(encoded.dictionary, r"(?i)[.:>~]|bot")
+        telltale = pc.match_substring_regex(encoded.dictionary, r"(?i)[.:>~ ]|bot|script")
         return pc.if_else(telltale, encoded.dictionary, None), encoded.indices.to_numpy()
