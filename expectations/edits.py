@@ -1,5 +1,6 @@
 """Are the edits well formed? A shard is checked at a time, and then all for repeats."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import great_expectations.expectations as expect
@@ -66,8 +67,10 @@ def check_edits(
 
 def check_revisions(snapshot: Snapshot, origin: Month) -> list[Validation]:
     before = start_of(origin) if origin < snapshot.coverage.default_origin else None
-    found = pd.DataFrame({"repeated_ids": [repeats_in_snapshot(snapshot, before).ids]})
+    repeats = repeats_in_snapshot(snapshot, before)
     unique = expect.ExpectColumnSumToBeBetween(
         column="repeated_ids", max_value=0, description="No revision id is repeated"
     )
-    return validate("edits", [unique], found)
+    (check,) = validate("edits", [unique], pd.DataFrame({"repeated_ids": [repeats.ids]}))
+    found = f"{repeats.ids:,} repeated, such as {repeats.lowest}"
+    return [check if check.success else replace(check, observed=found)]

@@ -10,7 +10,7 @@ from wikiedits.pipeline.summary import Summary
 from wikiedits.sources import Snapshot
 from wikiedits.tasks import forecasting, pulling, validating
 from wikiedits.tasks.attempt import Attempt, attempt_at
-from wikiedits.tasks.publishing import expire_editor_rows, publish, report
+from wikiedits.tasks.publishing import publish, report
 from wikiedits.tasks.shell import ConfiguredTaskRunner, rename_run
 
 Wiki = Annotated[str, Field(description="The name of a [wikis.NAME] table in wikiedits.toml.")]
@@ -68,7 +68,4 @@ def forecast(
     possible = validating.forecasts(attempt, snapshot, tallies, results)
     results = forecasting.drift(attempt, snapshot, tallies, results, after=possible)
     outcomes = [publish(attempt, snapshot, result, backfilling) for result in results]
-    summary = report(attempt, snapshot, results[-1], outcomes)
-    if months := attempt.wiki.keep_editor_rows_months:
-        expire_editor_rows(attempt, months, wait_for=[summary])
-    return summary
+    return report(attempt, snapshot, results[-1], outcomes)

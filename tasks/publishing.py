@@ -1,4 +1,4 @@
-"""Publishing a result, reporting on it, and letting old ones expire."""
+"""Publishing a result, and reporting on it."""
 
 from datetime import UTC, datetime
 
@@ -10,7 +10,7 @@ from wikiedits.sources import Snapshot
 from wikiedits.tasks.artifacts import show_result, show_summary
 from wikiedits.tasks.attempt import Attempt
 from wikiedits.tasks.shell import announce, step
-from wikiedits.warehouse import privacy, publishing, runs, status
+from wikiedits.warehouse import publishing, runs, status
 from wikiedits.warehouse.publishing import Outcome, ResultKey
 
 
@@ -29,6 +29,7 @@ def publish(attempt: Attempt, snapshot: Snapshot, result: Result, backfill: bool
         result.snapshot_folder,
         datetime.now(UTC),
         backfill,
+        attempt.wiki.keep_editor_rows_months,
     )
     attempt.finish(result.origin, outcome.status)
     return outcome
@@ -52,17 +53,13 @@ def report(
             names=attempt.wiki.report_names,
             past_scores=status.scores(attempt.warehouse, attempt.name),
         )
+    if months := attempt.wiki.keep_editor_rows_months:
+        newest = status.origins(attempt.warehouse, attempt.name)[-1]
+        remove_named_reports(reports, attempt.name, newest - months)
+    if page:  # last, since a poll does all of this again until it is recorded
         runs.record_report(attempt.warehouse, outcome.run_id, page)
     mark_current(reports, attempt.name, status.current_runs(attempt.warehouse, attempt.name))
     show_result(attempt.name, result)
     summary = summarise(attempt.name, snapshot, result, outcomes, attempt.notes, page)
     show_summary(attempt.name, summary)
     return summary
-
-
-@step("expire")
-def expire_editor_rows(attempt: Attempt, months: int) -> None:
-    """Delete the per-editor rows, and the reports that name editors, that are past keeping."""
-    newest = status.origins(attempt.warehouse, attempt.name)[-1]
-    privacy.expire(attempt.warehouse, attempt.name, newest - months)
-    remove_named_reports(reports_folder(attempt.settings), attempt.name, newest - months)

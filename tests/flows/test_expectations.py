@@ -66,7 +66,7 @@ def test_a_revision_that_two_shards_share_blocks_later_origins(tmp_path, monkeyp
     snapshot = pull(SourceSettings(source=str(path)), tmp_path / "store [1]", Settings())
     assert len(snapshot.shards()) == 2
     (check,) = edits.check_revisions(snapshot, ORIGIN)
-    assert check.blocking and not check.success and check.observed == "1"
+    assert check.blocking and not check.success and check.observed == "1 repeated, such as 7"
     assert not blocked_by(edits.check_revisions(snapshot, ORIGIN - 1))
 
 

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import os
+import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -155,11 +158,21 @@ def test_a_busy_wiki_is_refused(published):
     assert published.statuses() == attempts
 
 
+@pytest.fixture
+def far_from_utc():
+    with patch.dict(os.environ, TZ="FAR-14"):
+        time.tzset()
+        yield
+    time.tzset()
+
+
 @pytest.mark.parametrize("published", ["postgres"], indirect=True)
-def test_the_result_depends_on_no_shards_row_order_or_database(published, install, monkeypatch):
+@pytest.mark.usefixtures("far_from_utc")
+def test_shards_row_order_database_and_time_zone_change_nothing(published, install, monkeypatch):
     monkeypatch.setattr("wikiedits.sources.snapshot.SHARD_EDITS", 1500)
     other = install()
-    other.succeed("run", other.write(EDITS.sample(frac=1, random_state=1)))
+    zoneless = EDITS.assign(timestamp=EDITS["timestamp"].dt.tz_localize(None))
+    other.succeed("run", other.write(zoneless.sample(frac=1, random_state=1)))
     assert other.forecasts() == published.forecasts()
     assert any(
         "batch 1 of 4" in row[0] for row in other.ask("SELECT observed FROM validation_results")

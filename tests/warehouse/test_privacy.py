@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.made_up import NOW
 from tests.support.warehouses import ask, contents
-from wikiedits.months import parse_month
 from wikiedits.warehouse import privacy, runs
 from wikiedits.warehouse.schema import TABLES
 
@@ -41,7 +40,8 @@ def test_expiry_drops_old_rows_about_editors_but_keeps_totals_and_scores(filled,
     scores = ask(filled, live)
     totals = contents(filled, ["community_metrics", "wiki_forecasts", "drift_verdicts"])
 
-    privacy.expire(filled, "demo", parse_month("2020-08"))
+    with filled.transaction() as connection:
+        privacy.expire(connection, "demo", 4)  # which keeps 2020-08 on
 
     assert contents(filled, totals) == totals
     assert ask(filled, "SELECT DISTINCT origin FROM editor_forecasts") == [("2020-12-01",)]
@@ -53,7 +53,8 @@ def test_expiry_drops_old_rows_about_editors_but_keeps_totals_and_scores(filled,
 
 
 def test_expired_months_do_not_pass_for_silence(filled, snapshot):
-    privacy.expire(filled, "demo", parse_month("2020-08"))
+    with filled.transaction() as connection:
+        privacy.expire(connection, "demo", 4)  # which keeps 2020-08 on
     snapshot("2020-12").publish(filled, "2020-06")
     query = "SELECT DISTINCT actual_edits FROM editor_forecasts WHERE origin = '2020-06-01'"
     assert ask(filled, query) == [(None,)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wikiedits.evaluation.wording import plural
 from wikiedits.features.segments import REGULAR_FEATURES, is_regular
 
 LIKELY_TO_FADE = 0.3
@@ -29,10 +30,6 @@ class Sign:
     words: Callable[[Any], str]
 
 
-def _count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
-
-
 def _monthly_before(editors: Any) -> Any:
     months = np.clip(editors.tenure_months - 1, 1, 4)
     return (editors.edits_last_5_months - editors.edits_last_month) / months
@@ -47,28 +44,28 @@ SIGNS = (
     Sign(
         lambda e: 1.5 * _fold(e.days_since_last_edit, e.usual_gap_days).clip(lower=0) + 0.01,
         lambda e: (
-            f"last edited {_count(max(e.days_since_last_edit, 1), 'day')} before the month began, "
-            f"against a usual gap of {_count(max(e.usual_gap_days, 1), 'day')}"
+            f"last edited {plural(max(e.days_since_last_edit, 1), 'day')} before the month began, "
+            f"against a usual gap of {plural(max(e.usual_gap_days, 1), 'day')}"
         ),
     ),
     Sign(
         lambda e: _fold(_monthly_before(e), e.edits_last_month),
         lambda e: (
-            f"{_count(e.edits_last_month, 'edit')} last month, "
+            f"{plural(e.edits_last_month, 'edit')} last month, "
             f"down from about {_monthly_before(e):,.0f} a month"
         ),
     ),
     Sign(
         lambda e: _fold(e.edits_months_6_to_10, e.edits_last_5_months),
         lambda e: (
-            f"{_count(e.edits_last_5_months, 'edit')} in the last five months, "
+            f"{plural(e.edits_last_5_months, 'edit')} in the last five months, "
             f"down from {e.edits_months_6_to_10:,.0f} in the five before"
         ),
     ),
     Sign(
         lambda e: _fold(e.edits_last_5_months, e.edits_months_6_to_10) / 2 * (e.tenure_months > 10),
         lambda e: (
-            f"a recent burst: {_count(e.edits_last_5_months, 'edit')} in five months, "
+            f"a recent burst: {plural(e.edits_last_5_months, 'edit')} in five months, "
             f"after {e.edits_months_6_to_10:,.0f} in the five before"
         ),
     ),
@@ -88,7 +85,7 @@ SIGNS = (
     ),
     Sign(
         lambda e: (e.tenure_months <= 12) * (2 - e.tenure_months / 12),
-        lambda e: f"first edited only {_count(e.tenure_months, 'month')} ago",
+        lambda e: f"first edited only {plural(e.tenure_months, 'month')} ago",
     ),
 )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from wikiedits.evaluation.drift.verdict import compared, month_name
+from wikiedits.evaluation.wording import compared, month_name, plural
 
 MISSING = "\N{EN DASH}"
 
@@ -33,10 +33,6 @@ def percent(share: float) -> str:
 
 def decimal(value: float, sign: str = "-") -> str:
     return MISSING if pd.isna(value) else f"{value:{sign}z.3f}".replace("-", "\N{MINUS SIGN}")
-
-
-def plural(number: float, noun: str) -> str:
-    return f"{count(number)} {noun}{'' if round(number) == 1 else 's'}"
 
 
 def month(value: Any) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from wikiedits.months import Month, first_day
+from wikiedits.months import first_day, parse_month
 from wikiedits.sources import editor_digest
 from wikiedits.warehouse.database import Warehouse, take_turn
 from wikiedits.warehouse.schema import history, ledger, stored
@@ -62,9 +62,10 @@ def _blank_out(connection: sa.Connection, wiki: str, name: str) -> None:
             connection.execute(column.table.update().where(of_wiki, column == text).values(blanked))
 
 
-def expire(warehouse: Warehouse, wiki: str, before: Month) -> None:
-    """Delete rows about single editors that date from before a month. Totals and scores stay."""
-    day = first_day(before)
+def expire(connection: sa.Connection, wiki: str, keep_months: int) -> None:
+    """Delete rows about single editors from that long before the newest origin. Totals stay."""
+    newest = sa.select(sa.func.max(results.c.origin)).filter_by(wiki=wiki)
+    day = first_day(parse_month(connection.execute(newest).scalar_one()) - keep_months)
     old_runs = sa.select(results.c.run_id).where(results.c.wiki == wiki, results.c.origin < day)
     dates = (
         history.editor_months.c.month,
@@ -72,22 +73,18 @@ def expire(warehouse: Warehouse, wiki: str, before: Month) -> None:
         history.outcomes.c.origin,
         ledger.outreach_groups.c.origin,
     )
-    with warehouse.transaction() as connection:
-        take_turn(connection, f"publish {wiki}")
-        for table in BY_RUN:
-            connection.execute(table.delete().where(table.c.run_id.in_(old_runs)))
-        for column in dates:
-            limit = sa.literal(day, sa.Date)
-            connection.execute(
-                column.table.delete().where(column.table.c.wiki == wiki, column < limit)
-            )
-        # Missing rows must read as an unknown outcome, never as silence.
-        windows = history.outcome_windows
-        of_wiki = windows.c.snapshot_id.in_(sa.select(snapshots.c.snapshot_id).filter_by(wiki=wiki))
-        connection.execute(windows.delete().where(of_wiki, windows.c.origin < day))
-        connection.execute(
-            snapshots.update()
-            .filter_by(wiki=wiki)
-            .where(snapshots.c.expired_before.is_(None) | (snapshots.c.expired_before < day))
-            .values(expired_before=day)
-        )
+    for table in BY_RUN:
+        connection.execute(table.delete().where(table.c.run_id.in_(old_runs)))
+    for column in dates:
+        limit = sa.literal(day, sa.Date)
+        connection.execute(column.table.delete().where(column.table.c.wiki == wiki, column < limit))
+    # Missing rows must read as an unknown outcome, never as silence.
+    windows = history.outcome_windows
+    of_wiki = windows.c.snapshot_id.in_(sa.select(snapshots.c.snapshot_id).filter_by(wiki=wiki))
+    connection.execute(windows.delete().where(of_wiki, windows.c.origin < day))
+    connection.execute(
+        snapshots.update()
+        .filter_by(wiki=wiki)
+        .where(snapshots.c.expired_before.is_(None) | (snapshots.c.expired_before < day))
+        .values(expired_before=day)
+    )

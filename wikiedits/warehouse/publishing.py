@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from wikiedits.errors import WarehouseError
 from wikiedits.months import Month, parse_month
-from wikiedits.warehouse import outcomes
+from wikiedits.warehouse import outcomes, privacy
 from wikiedits.warehouse.database import Warehouse, take_turn
 from wikiedits.warehouse.loading import analyze
 from wikiedits.warehouse.schema.ledger import publications, results, snapshots
@@ -76,16 +76,22 @@ def publish(
     snapshot_folder: Path,
     now: datetime,
     backfill: bool = False,
+    keep_months: int | None = None,
 ) -> Outcome:
-    """Store a result and make it current, in one transaction that is safe to repeat."""
+    """Store a result and make it current, in one transaction that is safe to repeat.
+
+    Each snapshot brings back the rows that are past keeping, so they expire before it ends.
+    """
     with warehouse.transaction() as connection:
         take_turn(connection, f"publish {key.wiki}")
-        if earlier := stored_run(connection, key):
-            return _offer(connection, earlier, now, backfill)
-        snapshot_id = store_snapshot(connection, key, snapshot, snapshot_folder, now)
-        is_live = key.origin >= snapshot.coverage.default_origin
-        store_result(connection, run_id, key, snapshot_id, is_live, result_folder)
-        return _offer(connection, run_id, now, backfill)
+        if not (earlier := stored_run(connection, key)):
+            snapshot_id = store_snapshot(connection, key, snapshot, snapshot_folder, now)
+            is_live = key.origin >= snapshot.coverage.default_origin
+            store_result(connection, run_id, key, snapshot_id, is_live, result_folder)
+        outcome = _offer(connection, earlier or run_id, now, backfill)
+        if keep_months:
+            privacy.expire(connection, key.wiki, keep_months)
+    return outcome
 
 
 def _offer(connection: sa.Connection, run_id: int, now: datetime, backfill: bool) -> Outcome:

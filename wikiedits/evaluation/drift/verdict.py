@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wikiedits.evaluation.wording import compared, month_name
 from wikiedits.months import HORIZON_MONTHS, Month
 from wikiedits.schema import ALL_SEGMENTS
 
@@ -40,17 +41,6 @@ def verdict_on(drift: pd.DataFrame, origin: Month) -> tuple[str, str]:
     causes = ranked[place < np.where(ranked["kind"] == "volume", 2, 1)].head(MOST_CAUSES)
     sentences = " ".join(describe(row, origin) for row in causes.itertuples())
     return "alarm" if alarming.any() else "watch", sentences
-
-
-def month_name(month: Month) -> str:
-    """In English, whatever the locale."""
-    return f"{month.start_time.month_name()} {month.year}"
-
-
-def compared(ratio: float) -> str:
-    if ratio >= 2:
-        return f"{ratio:,.1f} times"
-    return f"{abs(ratio - 1):.0%} {'above' if ratio > 1 else 'below'}"
 
 
 def describe(row: Any, origin: Month) -> str:
