@@ -6,13 +6,13 @@ import great_expectations.expectations as expect
 import pandas as pd
 from great_expectations.expectations.expectation import Expectation
 
+from wikiedits.evaluation.silence import USUAL_MONTHS, is_oddly_silent
 from wikiedits.expectations.validation import validate
 from wikiedits.months import COHORT_MONTHS, Month
 from wikiedits.settings import WikiSettings
 from wikiedits.warehouse.runs import Validation
 
 SUITE = "snapshot"
-USUAL_MONTHS = 12
 SURGE = 10
 
 
@@ -31,6 +31,11 @@ def suite(wiki: WikiSettings) -> list[Expectation]:
             max_value=SURGE,
             severity="warning",
             description=f"No recent month has over {SURGE} times the usual edits",
+        ),
+        expect.ExpectColumnValuesToBeInSet(
+            column="oddly_silent",
+            value_set=[False],
+            description="No long silence comes before the last edit, as before a mistyped date",
         ),
         expect.ExpectColumnMaxToBeBetween(
             column="share_lost",
@@ -52,11 +57,13 @@ def check_snapshot(
     origins: Sequence[Month],
     wiki: WikiSettings,
     newly_excluded: int = 0,
+    dated_by_last_edit: bool = False,
 ) -> list[Validation]:
     """Judge the months before the last origin.
 
     `monthly` has edits and editors by month. `previous` has the last good snapshot's edits in the
     months that this one should cover too, of which `newly_excluded` were left out on purpose.
+    An origin that is `dated_by_last_edit` rests on that one row.
     """
     covered = pd.period_range(monthly.index[0], origins[-1] - 1, freq="M")
     months = covered.union(previous.index[previous > 0])
@@ -66,14 +73,17 @@ def check_snapshot(
     known = totals["edits"] >= previous.reindex(covered) * (1 - wiki.shrinkage_tolerance)
     recent = covered >= origins[0] - COHORT_MONTHS
     judged = recent & ~known & (usual["editors"] >= wiki.missing_month_editors)
-    lost = previous.sum() - totals["edits"].reindex(previous.index).sum() - newly_excluded
+    # Month by month, or another wiki's longer history would pass for this one's.
+    lost = (previous - totals["edits"].reindex(previous.index, fill_value=0)).clip(lower=0).sum()
 
     frame = pd.DataFrame(
         {
             "edits": totals["edits"],
             "share_of_usual": (totals["edits"] / usual["edits"]).where(judged),
-            "share_lost": max(lost, 0) / max(previous.sum(), 1),
+            "share_lost": max(lost - newly_excluded, 0) / max(previous.sum(), 1),
         }
     ).reindex(months)
     frame["dropped"] = months >= origins[-1]
+    stray = dated_by_last_edit and is_oddly_silent(monthly, origins[-1])
+    frame["oddly_silent"] = stray & (months == origins[-1] - 1)
     return validate(SUITE, suite(wiki), frame.set_axis(months.astype(str).rename("month")))

@@ -75,4 +75,6 @@ def _observed(result: dict[str, Any], frame: pd.DataFrame) -> str:
         return "not so in " + ", ".join(
             row["month"] for row in result["partial_unexpected_index_list"]
         )
-    return f"{result['unexpected_count']:,} of {result['element_count']:,} rows break this"
+    if not (judged := result["element_count"] - result.get("missing_count", 0)):
+        return "applies to no row"
+    return f"{result['unexpected_count']:,} of {judged:,} rows break this"

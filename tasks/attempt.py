@@ -19,6 +19,7 @@ from wikiedits.pipeline.locking import holding
 from wikiedits.pipeline.summary import describe_span
 from wikiedits.settings import Settings, WikiSettings
 from wikiedits.sources import Snapshot
+from wikiedits.sources.editors import ON_REQUEST
 from wikiedits.tasks.alerts import send_alerts
 from wikiedits.tasks.crashes import mark_crashed
 from wikiedits.tasks.session import current_session
@@ -47,6 +48,12 @@ class Attempt:
 
     def previous_community(self, snapshot: Snapshot) -> pd.DataFrame | None:
         return status.previous_community(self.warehouse, self.name, snapshot.checksum)
+
+    def newly_excluded(self, snapshot: Snapshot) -> int:
+        """How many more edits were left out on request than in that previous snapshot."""
+        before = status.previous_excluded(self.warehouse, self.name, snapshot.checksum)
+        more = (snapshot.excluded.get(why, 0) - before.get(why, 0) for why in ON_REQUEST)
+        return max(sum(more), 0)
 
     def begin(self) -> int:
         return runs.begin(self.warehouse, self.name, datetime.now(UTC), flow_run.id)

@@ -50,10 +50,11 @@ def backtest_and_forecast(
 def drift(
     attempt: Attempt, snapshot: Snapshot, tallies: list[Path], results: list[Result], after: object
 ) -> list[Result]:
-    previous = attempt.previous_community(snapshot)
+    previous, excluded = attempt.previous_community(snapshot), attempt.newly_excluded(snapshot)
     groups = (results[at : at + DRIFT_ORIGINS] for at in range(0, len(results), DRIFT_ORIGINS))
     measuring = (
-        submit(measure_drift, after)(group, tallies, previous, attempt.wiki) for group in groups
+        submit(measure_drift, after)(group, tallies, previous, attempt.wiki, excluded)
+        for group in groups
     )
     return [result for group in gather("Measuring drift", measuring) for result in group]
 
@@ -87,8 +88,12 @@ def write_forecasts(
 
 @step("drift {results[0].origin}")
 def measure_drift(
-    results: list[Result], tallies: list[Path], previous: pd.DataFrame | None, wiki: WikiSettings
+    results: list[Result],
+    tallies: list[Path],
+    previous: pd.DataFrame | None,
+    wiki: WikiSettings,
+    newly_excluded: int,
 ) -> list[Result]:
     """Compare the cohort, the forecasts and their accuracy with the wiki's own past."""
-    write_drift(results, tallies, previous, wiki)
+    write_drift(results, tallies, previous, wiki, newly_excluded)
     return results

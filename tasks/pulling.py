@@ -68,15 +68,18 @@ def convert_file(convert: Callable[[Path], Any], file: Path) -> Any:
 
 def has_this_month(attempt: Attempt) -> bool:
     """If so, no source can have a new origin, and a poll need not ask."""
-    done = status.last_reported(attempt.warehouse, attempt.name)
-    return bool(done == month_of(datetime.now(UTC)))
+    return status.was_reported(attempt.warehouse, attempt.name, month_of(datetime.now(UTC)))
 
 
 def new_origins(attempt: Attempt, snapshot: Snapshot) -> list[Month]:
-    """The snapshot's origin if it is new, after any that were missed since the last."""
-    newest = snapshot.coverage.resolve(None)
-    done = status.last_reported(attempt.warehouse, attempt.name)
-    return months_between(done + 1, newest) if done else [newest]
+    """The snapshot's origin if it is new, after any that were missed since the current one."""
+    newest, state = snapshot.coverage.resolve(None), status.of_wiki(attempt.warehouse, attempt.name)
+    if not state.origin:
+        return [newest]
+    reported = status.was_reported(attempt.warehouse, attempt.name, newest)
+    if newest == state.origin and not reported:
+        return [newest]
+    return [] if reported and state.rolled_back else months_between(state.origin + 1, newest)
 
 
 def chosen_origins(snapshot: Snapshot, first: str | None, last: str | None) -> list[Month]:

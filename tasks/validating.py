@@ -22,15 +22,14 @@ from wikiedits.sources.store import Store
 from wikiedits.tasks.artifacts import show_table
 from wikiedits.tasks.attempt import Attempt
 from wikiedits.tasks.shell import gather, step, submit
-from wikiedits.warehouse import acceptances, runs, status
+from wikiedits.warehouse import acceptances, runs
 from wikiedits.warehouse.runs import Validation
 
-ON_REQUEST = ("exclude list", "forgotten")  # reasons for leaving edits out
 OUR_FAULT = "This is a fault in wikiedits. Please report it."
 REMEDIES = {
     "edits": "Mend the source and run again.",
     "snapshot": "Get a complete history or, if this one is true, run "
-    "`wikiedits accept {wiki} --reason TEXT`; then run again.",
+    "`wikiedits accept {wiki} --reason TEXT`; then run again. Another wiki needs its own --wiki.",
     "features": OUR_FAULT,
     "forecasts": OUR_FAULT,
 }
@@ -89,9 +88,11 @@ def validate_snapshot(
         previous = community["edits"].set_axis(pd.PeriodIndex(community["month"], freq="M"))
     if origins[-1] < snapshot.coverage.default_origin:
         previous = previous[previous.index < origins[-1]]
-    before = status.previous_excluded(attempt.warehouse, attempt.name, snapshot.checksum)
-    on_request = sum(snapshot.excluded.get(why, 0) - before.get(why, 0) for why in ON_REQUEST)
-    return plausibility.check_snapshot(monthly, previous, origins, attempt.wiki, max(on_request, 0))
+    coverage = snapshot.coverage
+    by_last_edit = not coverage.complete_until and origins[-1] >= coverage.default_origin
+    return plausibility.check_snapshot(
+        monthly, previous, origins, attempt.wiki, attempt.newly_excluded(snapshot), by_last_edit
+    )
 
 
 @step("validate features {origin}")

@@ -71,6 +71,15 @@ def test_origins_past_the_data_warn_and_then_are_refused():
     assert wikiedits.forecast(edits, "2027-06", complete_until="2027-06-01").empty
 
 
+def test_one_mistyped_date_does_not_pass_for_a_collapse():
+    edits = simulated()[["editor", "timestamp"]]
+    edits = edits[edits["timestamp"] < "2025-10-10"]
+    stray = pd.concat([edits, edits.tail(1).assign(timestamp=pd.Timestamp("2026-10-09", tz="UTC"))])
+    with pytest.raises(SourceError, match="2026-10-09, long after all the others"):
+        wikiedits.forecast(stray)
+    assert_frame_equal(wikiedits.forecast(stray, "2025-10"), wikiedits.forecast(edits))
+
+
 def test_names_come_with_ids_and_an_included_account_is_forecast(tmp_path):
     path = tmp_path / "history.csv"
     path.write_text("user_id,user,timestamp\n1,Talbot,2026-01-05\n2,Ada,2026-02-05\n")

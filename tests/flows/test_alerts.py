@@ -15,7 +15,6 @@ WELL = WikiStatus(
     "wiki",
     None,
     origin=ORIGIN,
-    newest_origin=ORIGIN,
     model="pooled",
     verdict="watch",
     causes="A rise.",

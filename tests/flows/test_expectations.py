@@ -83,6 +83,8 @@ def check_months(counts, editors=60, previous=(), origin=ORIGIN, previous_until=
 STEADY = [1000] * 30
 MISSING = "Each recent month has 10% of the usual edits"
 SHRANK = "The share of the last snapshot's edits now missing is at most 0.05"
+STRAY = "No long silence comes before the last edit, as before a mistyped date"
+SMALL = {"editors": 20, "dated_by_last_edit": True}
 DROPPED = "Each month that the last snapshot covered is still covered"
 
 
@@ -101,6 +103,10 @@ DROPPED = "Each month that the last snapshot covered is still covered"
         pytest.param({"counts": [*STEADY, 5], "previous": [*STEADY, 5]}, [], id="known hole"),
         pytest.param({"counts": [940] * 30, "previous": STEADY}, [SHRANK], id="shrank"),
         pytest.param({"counts": [1000] * 25, "previous": STEADY}, [SHRANK], id="lost its start"),
+        pytest.param({"counts": [2000] * 25, "previous": STEADY}, [SHRANK], id="another wiki"),
+        pytest.param({"counts": [*STEADY, *[0] * 15], **SMALL}, [STRAY], id="stray date"),
+        pytest.param({"counts": [*STEADY, 0, 0], **SMALL}, [], id="a small wiki's pause"),
+        pytest.param({"counts": [*STEADY, *[0] * 15], "editors": 20}, [], id="declared silence"),
         pytest.param({"counts": [960] * 30, "previous": STEADY}, [], id="restated a little"),
         pytest.param(
             {"counts": [800] * 30, "previous": STEADY, "newly_excluded": 6000}, [], id="excluded"
@@ -114,6 +120,11 @@ DROPPED = "Each month that the last snapshot covered is still covered"
 )
 def test_snapshot(arguments, broken):
     assert blocked_by(check_months(**arguments)) == broken
+
+
+def test_a_check_that_a_small_wiki_is_spared_says_so():
+    (check,) = (each for each in check_months([*STEADY, 0], 20) if each.expectation == MISSING)
+    assert check.observed == "applies to no row"
 
 
 def test_a_missing_month_is_named():

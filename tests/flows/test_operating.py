@@ -44,9 +44,9 @@ def test_polls_forecast_each_origin_once_and_respect_a_rollback(install, inbox):
     assert wikiedits.ask(PUBLISHED) == kinds
     assert wikiedits.statuses() == ["published", "unchanged", "published", "published"]
 
-    assert "origin 2024-04" in wikiedits.succeed("rollback", "wiki", "--to", 1).out
+    assert "origin 2024-04" in wikiedits.succeed("rollback", "wiki").out
     assert withdrawn_reports(wikiedits) == ["wiki/2024-06-run-4.html"]
-    assert "from 2024-07 is overdue" in wikiedits("status").out
+    assert "from 2024-05 is overdue. A rollback still holds" in wikiedits("status").out
     assert not wikiedits.poll()
     assert "a rollback holds" in wikiedits.succeed("run").out
     assert wikiedits.ask(CURRENT) == [("2024-04-01",)]
@@ -55,13 +55,14 @@ def test_polls_forecast_each_origin_once_and_respect_a_rollback(install, inbox):
     wikiedits.write(history("2024-08"))
     assert wikiedits.poll()
     assert wikiedits.ask(CURRENT) == [("2024-07-01",)]
+    assert [kind for _, kind in wikiedits.ask(PUBLISHED)] == ["live", *["backtest"] * 2, "live"]
     assert len(list(wikiedits.home.glob("wikis/wiki/work/*"))) == 1
     assert len(list(wikiedits.home.glob("wikis/wiki/store/snapshots/*"))) == 2
 
 
 def test_a_poll_writes_the_report_that_a_failed_run_did_not(install):
     wikiedits = install()
-    wikiedits.configure(PATIENT + "report_names = true\nkeep_editor_rows_months = 1\n")
+    wikiedits.configure(PATIENT + "report_names = true\nkeep_editor_rows_months = 5\n")
     wikiedits.write(history("2024-05"))
     wikiedits.home.mkdir()
     (obstacle := wikiedits.home / "reports").touch()
@@ -70,8 +71,9 @@ def test_a_poll_writes_the_report_that_a_failed_run_did_not(install):
     assert wikiedits.poll() and not wikiedits.poll()
     (page,) = wikiedits.home.glob("reports/wiki/*.html")
 
-    wikiedits.write(history("2024-07"))
-    assert wikiedits.poll() and not page.exists()  # its names have expired
+    wikiedits.write(history("2024-11"))
+    wikiedits.succeed("run")
+    assert not page.exists()  # its names have expired
 
 
 def test_a_blocked_snapshot_alerts_once_and_can_be_accepted(install, inbox, database_url):
@@ -138,18 +140,33 @@ def traces(home, word):
 
 
 def test_a_forgotten_editor_leaves_no_trace_and_stays_out(install):
-    wikiedits, edits = install(), history("2024-07")
+    wikiedits, edits = install(), history("2024-10")
     busiest = edits["editor"].value_counts()
     assert busiest.iloc[0] > 0.05 * len(edits)  # enough to look like lost history
-    wikiedits.configure(PATIENT + "report_names = true\nkeep_editor_rows_months = 2\n")
+    wikiedits.configure(PATIENT + "report_names = true\nkeep_editor_rows_months = 5\n")
     wikiedits.write(edits.replace({"editor": {busiest.index[0]: "Zebedee"}}))
     wikiedits.succeed("run")
     assert wikiedits.ask("SELECT min(month) FROM editor_months") == [("2024-04-01",)]
     assert traces(wikiedits.home, "Zebedee")
     assert "erased" in wikiedits.succeed("forget", "wiki", "Zebedee").out
     assert not traces(wikiedits.home, "Zebedee")
-    assert "published as run 2" in wikiedits.succeed("run").out
+    said = wikiedits.succeed("run")
+    assert "published as run 2" in said.out and "restated" not in said.out
     assert not traces(wikiedits.home, "Zebedee")
+
+
+def test_forget_finds_a_name_that_the_warehouse_lacks_and_fails_on_a_stranger(install):
+    wikiedits, edits = install(), history("2024-05")
+    wikiedits.configure(PATIENT)
+    repeated = pd.concat([edits, edits.tail(1)])  # so the snapshot is stored, and then blocked
+    wikiedits.write(repeated.assign(name=repeated["editor"] + " Zebedee"))
+    assert wikiedits("run").code == 1
+    said = wikiedits("forget", "wiki", "Nobody")
+    assert said.code == 1 and "Nothing was erased" in said.err
+    name = f"{edits['editor'].max()} Zebedee"
+    assert traces(wikiedits.home, name)
+    wikiedits.succeed("forget", "wiki", name)
+    assert not traces(wikiedits.home, name)
 
 
 def test_one_wikis_failure_does_not_stop_the_others(install, database_url):

@@ -98,3 +98,8 @@ def test_the_manual_lists_every_setting_and_no_other():
     page = (ROOT / "docs" / "configuration.md").read_text()
     documented = set(re.findall(r"^\| `([a-z_]+)` \|", page, re.MULTILINE))
     assert documented == {*Settings.model_fields, *WikiSettings.model_fields} - {"wikis"}
+
+
+def test_an_option_adds_to_the_configured_accounts():
+    settings = Settings(wikis={"wiki": {"source": "a.csv", "exclude": ["Ada"]}})
+    assert settings.choose_wiki("wiki", exclude=["Bo"])[1].exclude == ("Ada", "Bo")

@@ -35,7 +35,7 @@ def test_no_origin_of_any_history_is_implausible(histories, tmp_path):
         snapshot = pull(wiki, tmp_path / path.name, Settings())
         monthly = History.from_edits(snapshot.read_edits()).monthly
         origins = months_between(monthly.index[1], snapshot.coverage.default_origin)
-        for check in check_snapshot(monthly, monthly["edits"].iloc[:0], origins, wiki):
+        for check in check_snapshot(monthly, monthly["edits"].iloc[:0], origins, wiki, 0, True):
             if check.blocking and not check.success:
                 blocked[path.name] = check
     assert not blocked

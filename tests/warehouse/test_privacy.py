@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.made_up import NOW
 from tests.support.warehouses import ask, contents
-from wikiedits.warehouse import privacy, runs
+from wikiedits.errors import WarehouseError
+from wikiedits.warehouse import privacy, publishing, runs
 from wikiedits.warehouse.schema import TABLES
 
 PER_EDITOR = [name for name, table in TABLES.items() if "editor" in table.c]
@@ -46,10 +47,20 @@ def test_expiry_drops_old_rows_about_editors_but_keeps_totals_and_scores(filled,
     assert contents(filled, totals) == totals
     assert ask(filled, "SELECT DISTINCT origin FROM editor_forecasts") == [("2020-12-01",)]
     assert ask(filled, "SELECT min(month) FROM stored_editor_months") == [("2020-08-01",)]
-    assert ask(filled, "SELECT count(*) FROM editors") == [(4,)]  # not bob or cy
+    assert not ask(filled, "SELECT editor FROM editor_forecasts EXCEPT SELECT editor FROM editors")
+    with pytest.raises(WarehouseError, match="past keeping"):
+        publishing.rollback(filled, "demo", NOW)
     assert not any(contents(filled, ["stored_outcomes", "outreach_groups"]).values())
     snapshot("2021-01").publish(filled)
     assert scores and ask(filled, live) == scores
+
+
+def test_an_editor_expires_a_year_before_the_oldest_forecast(filled):
+    long_gone = "UPDATE stored_editors SET last_edit_at = '2019-06-30 12:00:00' WHERE editor = 'cy'"
+    with filled.transaction() as connection:
+        connection.exec_driver_sql(long_gone)
+        privacy.expire(connection, "demo", 5)
+    assert ("cy",) not in ask(filled, "SELECT editor FROM stored_editors")
 
 
 def test_expired_months_do_not_pass_for_silence(filled, snapshot):

@@ -169,6 +169,9 @@ def test_first_listed_is_per_editor_and_wiki(warehouse, snapshot):
         **dict.fromkeys(["=1+1", AWKWARD], "2020-07-01"),
         "dee": "2020-09-01",
     }
+    named = [(f"User {editor}", first) for editor, first in ask(warehouse, query)]
+    newest = ask(warehouse, "SELECT name, first_listed FROM latest_at_risk WHERE wiki = 'demo'")
+    assert sorted(newest) == sorted(named)
 
 
 GRAINS = {
@@ -177,6 +180,7 @@ GRAINS = {
     "editor_forecasts": "origin, editor",
     "latest_forecasts": "editor",
     "at_risk_editors": "origin, list, editor",
+    "latest_at_risk": "list, editor",
     "wiki_forecasts": "origin, month, metric",
     "backtest_scores": "origin, model, segment, kind",
     "publishing_decisions": "origin, model",
@@ -303,3 +307,10 @@ def test_a_rollback_to_a_stranger_is_refused(warehouse, snapshot):
         publishing.rollback(warehouse, "demo", NOW, to=theirs.run_id)
     with pytest.raises(WarehouseError, match="Nothing is published"):
         publishing.rollback(warehouse, "typo", NOW)
+
+
+def test_a_withdrawn_origin_far_ahead_holds_back_no_month_before_it(warehouse, snapshot):
+    snapshot("2020-07").publish(warehouse)
+    snapshot("2021-01").publish(warehouse)
+    publishing.rollback(warehouse, "demo", NOW)
+    assert snapshot("2020-08").publish(warehouse).status == "published"

@@ -40,7 +40,7 @@ def status() -> None:
 def rollback(
     wiki: Wiki,
     to: Annotated[
-        int | None, Option(metavar="RUN_ID", help="Default: the run before the current one.")
+        int | None, Option(metavar="RUN_ID", help="Default: the one before the latest forecast.")
     ] = None,
 ) -> None:
     """Make an earlier good run current again, until a person or a new origin moves on."""
@@ -49,9 +49,13 @@ def rollback(
     from wikiedits.warehouse import publishing, status
 
     with _holding(wiki) as (settings, warehouse):
+        before = status.current_runs(warehouse, wiki)
         outcome = publishing.rollback(warehouse, wiki, datetime.now(UTC), to)
-        mark_current(reports_folder(settings), wiki, status.current_runs(warehouse, wiki))
+        current = status.current_runs(warehouse, wiki)
+        mark_current(reports_folder(settings), wiki, current)
     echo(f"{wiki}: run {outcome.run_id}, from origin {outcome.origin}, is now current.")
+    if withdrawn := sorted(before - current):
+        echo(f"Runs withdrawn: {', '.join(map(str, withdrawn))}.")
 
 
 def accept(
@@ -92,10 +96,15 @@ def forget(
 
     with _holding(wiki) as (settings, warehouse):
         found = forget_editor(settings, warehouse, wiki, editor, datetime.now(UTC))
-    if found:
-        echo(f"{wiki}: erased from the files and the warehouse. Later runs leave this editor out.")
-    else:
-        echo(f"{wiki} has published no such editor. Later runs leave out any account with that id.")
+    if not found:
+        raise UsageError(
+            f"Nothing was erased: {wiki} has no account with that id or name. Check the spelling. "
+            "If it is an id, it will be kept out. To keep out a name, add it to `exclude`."
+        )
+    echo(
+        f"{wiki}: erased from the files and the warehouse, with any report that names editors. "
+        "Later runs leave this editor out."
+    )
 
 
 @contextmanager

@@ -28,10 +28,11 @@ def concerns(state: WikiStatus, scheduled: WikiSettings | None, now: datetime) -
     found = []
     if (run := state.last_run) and run.status in ("failed", "blocked", "crashed"):
         found.append(Concern(run.status, run.error or "The last run did not finish."))
-    if scheduled and (newest := state.newest_origin):
+    if scheduled and (newest := state.origin):
         due = month_of(now - timedelta(days=scheduled.overdue_days))
         if newest < due:
-            message = f"The forecast from {newest + 1} is overdue. Check the source."
+            remedy = "A rollback still holds." if state.rolled_back else "Check the source."
+            message = f"The forecast from {newest + 1} is overdue. {remedy}"
             found.append(Concern("overdue", message, str(newest)))
     if (score := state.score) and (score.difference_low or 0) > 0:  # worse beyond chance
         message = (

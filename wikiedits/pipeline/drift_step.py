@@ -21,6 +21,7 @@ def write_drift(
     tallies: Sequence[Path],
     previous_community: pd.DataFrame | None,
     wiki: WikiSettings,
+    newly_excluded: int = 0,
 ) -> None:
     """Neighbouring origins are judged by much the same past, which is measured once for all."""
     pending = {result.origin: result for result in results if not result.has("verdict")}
@@ -30,7 +31,8 @@ def write_drift(
     previous = community[:0] if previous_community is None else previous_community
     measured = measure_drift(History(tallies), community, sorted(pending), sensitivity)
     for origin, rows in measured.groupby("origin"):
-        restated = restatement(known_at(community, origin), known_at(previous, origin), sensitivity)
+        now, before = known_at(community, origin), known_at(previous, origin)
+        restated = restatement(now, before, sensitivity, newly_excluded)
         drift = pd.concat([rows, restated], ignore_index=True)
         verdict = pd.DataFrame([verdict_on(drift, origin)], columns=["verdict", "causes"])
         pending[origin].write("drift", drift[COLUMNS])

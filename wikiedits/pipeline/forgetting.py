@@ -13,11 +13,14 @@ from wikiedits.warehouse.database import Warehouse
 def forget_editor(
     settings: Settings, warehouse: Warehouse, wiki: str, id_or_name: str, now: datetime
 ) -> list[str]:
-    """Returns the ids of the accounts that the warehouse knew by that id or name."""
+    """Returns the ids that were erased. The store knows some whom the warehouse does not."""
     folder = WikiFolder.of(settings, wiki)
-    folder.clear_work()
-    remove_named_reports(reports_folder(settings), wiki)
-    found = privacy.forget(warehouse, wiki, id_or_name, now)
-    for editor in found or [id_or_name]:
+    stored = sources.accounts_called(folder.store, id_or_name)
+    found = privacy.forget(warehouse, wiki, id_or_name, now, stored)
+    # The store comes last, so that after a kill the same command still finds them by name.
+    if found:
+        folder.clear_work()
+        remove_named_reports(reports_folder(settings), wiki)
+    for editor in found:
         sources.forget(folder.store, editor)
     return found

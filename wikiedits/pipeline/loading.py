@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wikiedits.errors import SourceError, UsageError
+from wikiedits.evaluation.silence import is_oddly_silent
 from wikiedits.features import Activity, History
 from wikiedits.months import HORIZON_MONTHS, Month, parse_month
 from wikiedits.settings import SourceSettings, load_settings
@@ -26,12 +27,20 @@ class Loaded:
     accounts: pa.Table | None  # `editor` and `name`, where the source has both
 
     def origin(self, given: str | date | Month | None) -> Month:
-        if given is None and self.coverage.last_edit > datetime.now(UTC):
+        if given is None and (doubt := self._doubt_about_last_edit()):
             raise SourceError(
-                f"The last edit is dated {self.coverage.last_edit:%Y-%m-%d}, in the future. "
+                f"The last edit is dated {self.coverage.last_edit:%Y-%m-%d}, {doubt}. "
                 "Mend the dates, or choose an origin."
             )
         return self.coverage.resolve(None if given is None else parse_month(given))
+
+    def _doubt_about_last_edit(self) -> str | None:
+        if self.coverage.last_edit > datetime.now(UTC):
+            return "in the future"
+        declared, origin = self.coverage.complete_until, self.coverage.default_origin
+        if not declared and is_oddly_silent(self.history.monthly, origin):
+            return "long after all the others"
+        return None
 
     def past_origin(self, given: str | date | Month) -> Month:
         """An origin whose outcome the history holds in full."""

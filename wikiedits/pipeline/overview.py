@@ -50,9 +50,8 @@ def _overview(settings: Settings, state: WikiStatus, now: datetime) -> Overview:
     needs = [each for each in found if each.event not in seen]
     title = f"{state.wiki} (simulated)" if state.simulated else state.wiki
     notices = [(each.kind.upper() if each in needs else "Seen", each.message) for each in found]
-    return Overview(
-        f"{title}: {'needs a person' if needs else 'ok'}", _facts(state, now) + notices, needs
-    )
+    verdict = "needs a person" if needs else "ok" if state.origin else "nothing published yet"
+    return Overview(f"{title}: {verdict}", _facts(state, now) + notices, needs)
 
 
 def _facts(state: WikiStatus, now: datetime) -> list[tuple[str, str]]:

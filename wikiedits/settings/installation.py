@@ -96,11 +96,16 @@ class Settings(BaseSettings):
             name = name or next(same_source, None) or name_after(source)
             configured = self.wikis.get(name)
         values = configured.model_dump(exclude_unset=True) if configured else {}
-        values |= overrides | {"source": source}
         try:
-            return check_wiki_name(name), WikiSettings.model_validate(values)
+            wiki = WikiSettings.model_validate(values | overrides | {"source": source})
         except ValidationError as error:
             raise UsageError(_explain(error)) from None
+        # Naming one more account must not let the configured ones back in.
+        lists = {
+            key: tuple(dict.fromkeys((*values.get(key, ()), *getattr(wiki, key))))
+            for key in ("include", "exclude")
+        }
+        return check_wiki_name(name), wiki.model_copy(update=lists)
 
 
 class _EnvironmentFirst(Settings):

@@ -55,9 +55,10 @@ class WikiSettings(SourceSettings):
         gt=0,
         description="Alert when a month's snapshot has not come after this many days.",
     )
+    # A forecast must last until its outcome is known, five months on.
     keep_editor_rows_months: int | None = Field(
         default=None,
-        gt=0,
+        ge=5,
         description="Delete per-editor rows this many months after their origin.",
     )
 

@@ -5,6 +5,15 @@ from wikiedits.sources.editors import editor_digest
 from wikiedits.sources.pulling import pull
 from wikiedits.sources.snapshot import Snapshot
 from wikiedits.sources.tables import from_frame
-from wikiedits.sources.upkeep import forget, prune
+from wikiedits.sources.upkeep import accounts_called, forget, prune
 
-__all__ = ["Coverage", "Snapshot", "editor_digest", "forget", "from_frame", "prune", "pull"]
+__all__ = [
+    "Coverage",
+    "Snapshot",
+    "accounts_called",
+    "editor_digest",
+    "forget",
+    "from_frame",
+    "prune",
+    "pull",
+]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from wikiedits.files import written_whole
@@ -15,6 +16,7 @@ from wikiedits.sources.parts import (
     BUFFER_ROWS,
     FILES,
     ROW_GROUP_ROWS,
+    STORED_ACCOUNTS,
     Part,
     finish_part,
     open_writer,
@@ -46,6 +48,16 @@ def prune(folder: Path) -> None:
             abandoned = part.stat().st_mtime_ns <= last_pull
             if part.name not in needed and (abandoned or part.name in released):
                 remove(part)
+
+
+def accounts_called(folder: Path, id_or_name: str) -> list[str]:
+    """The ids that a store knows by that id or, failing that, by that name."""
+    files = list(Store(folder).parts.glob("*/accounts.parquet"))
+    accounts = ds.dataset(files, schema=STORED_ACCOUNTS)
+    for column in ("editor", "name"):
+        if found := accounts.to_table(["editor"], filter=ds.field(column) == id_or_name):
+            return sorted(set(found["editor"].to_pylist()))
+    return []
 
 
 def forget(folder: Path, editor: str) -> None:

@@ -52,6 +52,11 @@ def split(
         key = {"wiki": wiki, "origin": result.origin, "list": list_name}
         recorded_seed = connection.scalar(sa.select(_group.seed).filter_by(**key))
         if recorded_seed is None:
+            if result.window_id:
+                raise UsageError(
+                    f"The five months from {result.origin:%Y-%m} are over, so contacting anybody "
+                    "could change nothing in them. Choose a later origin."
+                )
             editors = _candidates(connection, result, list_name, top)
             shared = key | {"seed": seed, "run_id": result.run_id, "assigned_at": now}
             rows = zip(editors, assignments(len(editors), seed), strict=True)

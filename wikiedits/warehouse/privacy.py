@@ -1,11 +1,12 @@
 """Erasing one person, and letting old rows about editors expire."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from wikiedits.months import first_day, parse_month
+from wikiedits.months import COHORT_MONTHS, first_day, parse_month
 from wikiedits.sources import editor_digest
 from wikiedits.warehouse.database import Warehouse, take_turn
 from wikiedits.warehouse.schema import history, ledger, stored
@@ -23,19 +24,22 @@ def forgotten(warehouse: Warehouse, wiki: str) -> tuple[str, ...]:
         return tuple(sorted(connection.scalars(query)))
 
 
-def forget(warehouse: Warehouse, wiki: str, editor_or_name: str, now: datetime) -> list[str]:
+def forget(
+    warehouse: Warehouse, wiki: str, editor_or_name: str, now: datetime, ids: Sequence[str] = ()
+) -> list[str]:
     """Erase an account from every result, current or not. Returns the ids that were found.
 
-    An account that is not found is still kept out from now on.
+    `ids` are those already known to be theirs. An account that is not found is still kept out.
     """
     known = history.editors.c
     with warehouse.transaction() as connection:
         take_turn(connection, f"publish {wiki}")
         accounts = sa.select(known.editor).filter_by(wiki=wiki).distinct()
         # An id wins over another person's name that looks like one.
-        found = list(connection.scalars(accounts.filter_by(editor=editor_or_name))) or sorted(
-            connection.scalars(accounts.filter_by(name=editor_or_name))
-        )
+        if editor_or_name in ids or connection.scalar(accounts.filter_by(editor=editor_or_name)):
+            found = [editor_or_name]
+        else:
+            found = sorted({*ids, *connection.scalars(accounts.filter_by(name=editor_or_name))})
         names = accounts.with_only_columns(known.name).where(known.editor.in_(found))
         words = {editor_or_name, *found, *filter(None, connection.scalars(names))}
         for word in sorted(words, key=len, reverse=True):
@@ -65,18 +69,20 @@ def _blank_out(connection: sa.Connection, wiki: str, name: str) -> None:
 def expire(connection: sa.Connection, wiki: str, keep_months: int) -> None:
     """Delete rows about single editors from that long before the newest origin. Totals stay."""
     newest = sa.select(sa.func.max(results.c.origin)).filter_by(wiki=wiki)
-    day = first_day(parse_month(connection.execute(newest).scalar_one()) - keep_months)
+    oldest = parse_month(connection.execute(newest).scalar_one()) - keep_months
+    day = first_day(oldest)
     old_runs = sa.select(results.c.run_id).where(results.c.wiki == wiki, results.c.origin < day)
-    dates = (
-        history.editor_months.c.month,
-        history.editors.c.last_edit_at,
-        history.outcomes.c.origin,
-        ledger.outreach_groups.c.origin,
-    )
+    limits = {
+        history.editor_months.c.month: day,
+        # The oldest forecasts that stay are for those who edited in the year before them.
+        history.editors.c.last_edit_at: first_day(oldest - COHORT_MONTHS),
+        history.outcomes.c.origin: day,
+        ledger.outreach_groups.c.origin: day,
+    }
     for table in BY_RUN:
         connection.execute(table.delete().where(table.c.run_id.in_(old_runs)))
-    for column in dates:
-        limit = sa.literal(day, sa.Date)
+    for column, first_kept in limits.items():
+        limit = sa.literal(first_kept, sa.Date)
         connection.execute(column.table.delete().where(column.table.c.wiki == wiki, column < limit))
     # Missing rows must read as an unknown outcome, never as silence.
     windows = history.outcome_windows

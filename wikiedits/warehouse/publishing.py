@@ -39,7 +39,7 @@ class Publications:
     def __init__(self, connection: sa.Connection, wiki: str) -> None:
         query = (
             sa.select(publications, results.c.kind, results.c.snapshot_id)
-            .add_columns(snapshots.c.checksum, snapshots.c.default_origin)
+            .add_columns(*snapshots.c["checksum", "default_origin", "expired_before"])
             .select_from(publications.join(results).join(snapshots))
             .where(publications.c.wiki == wiki)
             .order_by(publications.c.publication_id)
@@ -95,7 +95,8 @@ def publish(
 
 
 def _offer(connection: sa.Connection, run_id: int, now: datetime, backfill: bool) -> Outcome:
-    result = connection.execute(sa.select(results).filter_by(run_id=run_id)).one()
+    query = sa.select(results, snapshots.c.default_origin).join(snapshots)
+    result = connection.execute(query.where(results.c.run_id == run_id)).one()
     past = Publications(connection, result.wiki)
     status = _judge(result, past, backfill)
     # A held result is recorded, once, so that a person can move on to it.
@@ -119,9 +120,13 @@ def _judge(result: Any, past: Publications, backfill: bool) -> str:
         return "unchanged"
     if rival and rival.kind == "live" and (backfill or result.kind != "live"):
         return "kept_live"
-    if past.held_back and any(row.origin >= result.origin for row in past.by_id.values()):
-        return "held"
-    return "published"
+    return "held" if past.held_back and not _moves_on(result, past) else "published"
+
+
+def _moves_on(result: Any, past: Publications) -> bool:
+    """Its origin is later than the current one, and it is no remake of what was withdrawn."""
+    tried = {(row.origin, row.default_origin) for row in past.by_id.values()}
+    return result.origin > max(past.current) and (result.origin, result.default_origin) not in tried
 
 
 def _put_in_force(connection: sa.Connection, wiki: str, end: int) -> None:
@@ -149,6 +154,11 @@ def rollback(warehouse: Warehouse, wiki: str, now: datetime, to: int | None = No
         take_turn(connection, f"publish {wiki}")
         past = Publications(connection, wiki)
         target = _target(past, wiki, to)
+        if target.expired_before and target.origin < target.expired_before:
+            raise WarehouseError(
+                f"The forecasts of run {target.run_id} are past keeping and have been deleted. "
+                "Choose a later run."
+            )
         kept = [row.publication_id for row in past.chain(target.publication_id)]
         connection.execute(
             publications.update()
@@ -170,7 +180,11 @@ def _target(past: Publications, wiki: str, to: int | None) -> Any:
                 f"Nothing was published for {wiki} before run {latest.run_id}, so there is nothing "
                 "to go back to. Mend the source and run again."
             )
-        return past.by_id[latest.follows]
+        earlier = past.chain(latest.follows)
+        # Missed months that were caught up with a live one came from the same suspect snapshot.
+        suspect = latest.snapshot_id if latest.kind == "live" else None
+        sound = (row for row in earlier if row.snapshot_id != suspect or row.kind == "live")
+        return next(sound, earlier[0])
     by_run = {row.run_id: row for row in past.by_id.values()}
     if to not in by_run:
         choices = [f"{row.run_id} ({row.origin:%Y-%m})" for row in list(by_run.values())[-8:]]

@@ -7,7 +7,7 @@ from datetime import datetime
 import pandas as pd
 import sqlalchemy as sa
 
-from wikiedits.months import Month, parse_month
+from wikiedits.months import Month, first_day, parse_month
 from wikiedits.schema import ALL_SEGMENTS
 from wikiedits.warehouse import runs
 from wikiedits.warehouse.database import Warehouse
@@ -31,7 +31,6 @@ class WikiStatus:
     wiki: str
     last_run: runs.Run | None
     rolled_back: bool = False
-    newest_origin: Month | None = None  # even if it was rolled back
     run_id: int | None = None
     origin: Month | None = None
     kind: str | None = None
@@ -56,13 +55,14 @@ def origins(warehouse: Warehouse, wiki: str) -> list[Month]:
         return sorted(map(parse_month, connection.scalars(query)))
 
 
-def last_reported(warehouse: Warehouse, wiki: str) -> Month | None:
-    """The newest origin that a run took all the way to its report."""
+def was_reported(warehouse: Warehouse, wiki: str, origin: Month) -> bool:
+    """Whether a run took this origin all the way to its report."""
     run = ledger.runs.c
-    query = sa.select(sa.func.max(run.origin)).where(run.wiki == wiki, run.report.is_not(None))
+    found = sa.exists().where(
+        run.wiki == wiki, run.origin == first_day(origin), run.report.is_not(None)
+    )
     with warehouse.connect() as connection:
-        origin = connection.scalar(query)
-    return parse_month(origin) if origin else None
+        return bool(connection.scalar(sa.select(found)))
 
 
 def current_runs(warehouse: Warehouse, wiki: str) -> set[int]:
@@ -83,12 +83,10 @@ def of_wiki(warehouse: Warehouse, wiki: str) -> WikiStatus:
         latest = connection.execute(query).first()
         if not latest:
             return WikiStatus(wiki, last_run)
-        past = Publications(connection, wiki)
         return WikiStatus(
             wiki,
             last_run,
-            rolled_back=bool(past.held_back),
-            newest_origin=parse_month(max(row.origin for row in past.by_id.values())),
+            rolled_back=bool(Publications(connection, wiki).held_back),
             score=_newest_score(connection, wiki, latest.model),
             **latest._asdict() | {"origin": parse_month(latest.origin)},
         )

@@ -1,5 +1,7 @@
 """How far a snapshot has rewritten the months that the previous one also covered."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -13,18 +15,21 @@ ONE_MONTH_CHANGE = 0.2
 CUSHIONS = {"edits": 200, "editors": 30}
 
 
-def restatement(now: pd.DataFrame, before: pd.DataFrame, sensitivity: float) -> pd.DataFrame:
+def restatement(
+    now: pd.DataFrame, before: pd.DataFrame, sensitivity: float, newly_excluded: int = 0
+) -> pd.DataFrame:
     """Drift rows from two snapshots' community metrics, each indexed by month.
 
-    Values are null where they have no month in common, as on a first run.
+    Values are null where they have no month in common, as on a first run. A fall that
+    `newly_excluded` edits could account for was asked for, and does not count.
     """
     rows = []
     months = before.index.union(now.index)
     months = months[months <= min(now.index.max(), before.index.max())] if len(before) else []
     for metric, cushion in CUSHIONS.items():
         new, old = (each[metric].reindex(months, fill_value=0) for each in (now, before))
-        by_month = np.log((new + cushion) / (old + cushion))
-        whole = np.log((new.sum() + cushion) / (old.sum() + cushion))
+        by_month = _change(new, old, cushion, newly_excluded)
+        whole = _change(new.sum(), old.sum(), cushion, newly_excluded)
         rows += [
             (f"past_{metric}", whole, WHOLE_HISTORY_CHANGE),
             (f"past_{metric}_in_one_month", max(by_month, key=abs, default=0.0), ONE_MONTH_CHANGE),
@@ -39,3 +44,7 @@ def restatement(now: pd.DataFrame, before: pd.DataFrame, sensitivity: float) -> 
         metric="log change from the previous snapshot",
         drifted=table["value"].abs() > table["threshold"],
     )
+
+
+def _change(new: Any, old: Any, cushion: int, excused: int) -> Any:
+    return np.log((new + np.clip(old - new, 0, excused) + cushion) / (old + cushion))

@@ -10,7 +10,7 @@ from wikiedits.warehouse.schema.ledger import publications, results, snapshots
 view_metadata = sa.MetaData()
 
 
-def _view(name: str, comment: str, query: Any, **comments: str) -> sa.Table:
+def _view(name: str, comment: str, query: Any, /, **comments: str) -> sa.Table:
     """A column keeps the comment of the one it shows, unless it is given another."""
     columns = [
         sa.Column(column.name, column.type, comment=comments.get(column.name) or column.comment)
@@ -247,6 +247,19 @@ drift_verdicts = _view(
 )
 
 editors = _view("editors", "One row per wiki and editor.", _of_snapshot(history.editors))
+
+_name = sa.select(editors.c.name).where(
+    editors.c.wiki == at_risk_editors.c.wiki, editors.c.editor == at_risk_editors.c.editor
+)
+
+latest_at_risk = _view(
+    "latest_at_risk",
+    "One row per wiki, list and editor: `at_risk_editors` at each wiki's newest origin, by name.",
+    sa.select(*_without(at_risk_editors, "faded"), _name.label("name"))
+    .join(current_results, _result.run_id == at_risk_editors.c.run_id)
+    .where(_result.is_latest),
+    name="The account's name.",
+)
 
 editor_months = _view(
     "editor_months",
