@@ -1,6 +1,7 @@
 """Histories for analysts' one-off questions, with no home and no warehouse."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime
@@ -64,13 +65,17 @@ def pulled(source: SourceSettings) -> Iterator[Snapshot]:
 
 @contextmanager
 def load_source(source: SourceSettings) -> Iterator[Loaded]:
-    """A shard at a time, so that a history need not fit in memory."""
+    """Two shards at a time, so that a history need not fit in memory."""
     with pulled(source) as snapshot:
-        tallies = []
-        for buckets in snapshot.shards():
-            tallies.append(snapshot.folder / f"tally-{buckets.start}.zip")
-            Activity.from_edits(snapshot.read_edits(buckets)).save(tallies[-1])
+
+        def tally(buckets: range) -> Path:
+            path = snapshot.folder / f"tally-{buckets.start}.zip"
+            Activity.from_edits(snapshot.read_edits(buckets)).save(path)
+            return path
+
         repeats_in_snapshot(snapshot).refuse(snapshot.source)
+        with ThreadPoolExecutor(2) as pool:
+            tallies = list(pool.map(tally, snapshot.shards()))
         yield Loaded(History(tallies), snapshot.coverage, _named_accounts(snapshot))
 
 
