@@ -99,6 +99,12 @@ def test_status_in_the_wrong_folder_fails_and_leaves_nothing(wikiedits):
     assert not wikiedits.home.exists()
 
 
+def test_forgetting_somebody_before_any_run_fails_plainly(wikiedits):
+    wikiedits.configure(WIKI)
+    said = wikiedits("forget", "wiki", "Ada")
+    assert said.code == 1 and "Nothing was erased" in said.err
+
+
 def test_a_new_home_is_closed_to_other_users(wikiedits):
     wikiedits.configure(WIKI)
     wikiedits.succeed("status")

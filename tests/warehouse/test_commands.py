@@ -163,3 +163,9 @@ def test_every_rank_is_as_likely_to_be_contacted_and_the_groups_are_even():
     assert all(draw.count("contact") in (3, 4) for draw in draws)
     assert all(450 < groups.count("contact") < 550 for groups in zip(*draws, strict=True))
     assert len(set(map(tuple, draws))) == 2**4
+
+
+def test_a_list_whose_outcome_is_known_is_not_split(warehouse, snapshot, tmp_path):
+    snapshot("2020-12").publish(warehouse)
+    with pytest.raises(UsageError, match="are over"):
+        queries.outreach("demo", tmp_path / "late.csv", origin="2020-07")

@@ -60,7 +60,8 @@ def test_an_editor_expires_a_year_before_the_oldest_forecast(filled):
     with filled.transaction() as connection:
         connection.exec_driver_sql(long_gone)
         privacy.expire(connection, "demo", 5)
-    assert ("cy",) not in ask(filled, "SELECT editor FROM stored_editors")
+    kept = {editor for (editor,) in ask(filled, "SELECT editor FROM stored_editors")}
+    assert "cy" not in kept and "bob" in kept
 
 
 def test_expired_months_do_not_pass_for_silence(filled, snapshot):

@@ -309,6 +309,13 @@ def test_a_rollback_to_a_stranger_is_refused(warehouse, snapshot):
         publishing.rollback(warehouse, "typo", NOW)
 
 
+def test_a_rollback_takes_caught_up_months_with_it(warehouse, snapshot):
+    good = snapshot("2020-07").publish(warehouse)
+    for origin in ("2020-08", "2020-09"):
+        snapshot("2020-09").publish(warehouse, origin)
+    assert publishing.rollback(warehouse, "demo", NOW).run_id == good.run_id
+
+
 def test_a_withdrawn_origin_far_ahead_holds_back_no_month_before_it(warehouse, snapshot):
     snapshot("2020-07").publish(warehouse)
     snapshot("2021-01").publish(warehouse)

@@ -21,6 +21,6 @@ def forget_editor(
     if found:
         folder.clear_work()
         remove_named_reports(reports_folder(settings), wiki)
-    for editor in found:
+    for editor in found or [id_or_name]:  # an API's raw revisions hold excluded accounts too
         sources.forget(folder.store, editor)
     return found
