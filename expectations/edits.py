@@ -55,10 +55,9 @@ def suite(now: datetime) -> list[Expectation]:
 def check_edits(
     snapshot: Snapshot, buckets: range, origin: Month, now: datetime
 ) -> list[Validation]:
-    """What follows a past origin has no bearing on its forecast, so it is not looked at."""
     edits = snapshot.read_edits(buckets, list(TYPES))
-    if origin < snapshot.coverage.default_origin:
-        edits = edits.filter(pc.field("timestamp") < start_of(origin))
+    if cut_off := _cut_off(snapshot, origin):
+        edits = edits.filter(pc.field("timestamp") < cut_off)
         if not edits:  # this shard's editors all came later
             return []
     frame = edits.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
@@ -66,11 +65,15 @@ def check_edits(
 
 
 def check_revisions(snapshot: Snapshot, origin: Month) -> list[Validation]:
-    before = start_of(origin) if origin < snapshot.coverage.default_origin else None
-    repeats = repeats_in_snapshot(snapshot, before)
+    repeats = repeats_in_snapshot(snapshot, _cut_off(snapshot, origin))
     unique = expect.ExpectColumnSumToBeBetween(
         column="repeated_ids", max_value=0, description="No revision id is repeated"
     )
     (check,) = validate("edits", [unique], pd.DataFrame({"repeated_ids": [repeats.ids]}))
     found = f"{repeats.ids:,} repeated, such as {repeats.lowest}"
     return [check if check.success else replace(check, observed=found)]
+
+
+def _cut_off(snapshot: Snapshot, origin: Month) -> datetime | None:
+    """What follows a past origin has no bearing on its forecast, so it is not looked at."""
+    return start_of(origin) if origin < snapshot.coverage.default_origin else None

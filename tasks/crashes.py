@@ -31,7 +31,8 @@ def mark_crashed(settings: Settings, warehouse: Warehouse, name: str) -> None:
     if dead:
         send_alerts(settings, name, [Concern("crashed", message)], all_clear=False)
     # The last run may have died after the warehouse heard how it ended. What it published stands.
-    suspects = filter(None, [*dead, status.of_wiki(warehouse, name).last_run])
+    with warehouse.connect() as connection:
+        suspects = filter(None, [*dead, runs.last(connection, name)])
     with get_client(sync_client=True) as client:
         for suspect in {run.flow_run_id for run in suspects} - {flow_run.id}:
             with suppress(ObjectNotFound):  # it ran against another server

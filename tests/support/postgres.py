@@ -1,6 +1,5 @@
 """A real, throwaway Postgres server, and the pytest fixtures that share one."""
 
-import asyncio
 import os
 import pwd
 import shutil
@@ -27,15 +26,9 @@ def installed_programs():
 
 def download_programs(folder):
     """Install conda-forge's build beside the data, where the server's user can reach it."""
-    import rattler
+    from deploy.fetch_openmp import fetch_from_conda_forge
 
-    async def install():
-        records = await rattler.solve(
-            ["conda-forge"], ["postgresql"], virtual_packages=rattler.VirtualPackage.detect()
-        )
-        await rattler.install(records, folder, show_progress=False)
-
-    asyncio.run(install())
+    fetch_from_conda_forge("postgresql", folder)
     return folder / "bin"
 
 

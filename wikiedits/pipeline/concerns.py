@@ -28,12 +28,12 @@ def concerns(state: WikiStatus, scheduled: WikiSettings | None, now: datetime) -
     found = []
     if (run := state.last_run) and run.status in ("failed", "blocked", "crashed"):
         found.append(Concern(run.status, run.error or "The last run did not finish."))
-    if scheduled and (newest := state.origin):
+    if scheduled and state.origin:
         due = month_of(now - timedelta(days=scheduled.overdue_days))
-        if newest < due:
+        if state.origin < due:
             remedy = "A rollback still holds." if state.rolled_back else "Check the source."
-            message = f"The forecast from {newest + 1} is overdue. {remedy}"
-            found.append(Concern("overdue", message, str(newest)))
+            message = f"The forecast from {state.origin + 1} is overdue. {remedy}"
+            found.append(Concern("overdue", message, str(state.origin)))
     if (score := state.score) and (score.difference_low or 0) > 0:  # worse beyond chance
         message = (
             f"{state.model} scored an RMSLE of {score.rmsle:.2f} from {score.origin}, worse than "
