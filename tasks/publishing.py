@@ -53,9 +53,9 @@ def report(
             names=attempt.wiki.report_names,
             past_scores=status.scores(attempt.warehouse, attempt.name),
         )
-    if months := attempt.wiki.keep_editor_rows_months:
-        newest = status.origins(attempt.warehouse, attempt.name)[-1]
-        remove_named_reports(reports, attempt.name, newest - months)
+    months = attempt.wiki.keep_editor_rows_months
+    if months and (current := status.of_wiki(attempt.warehouse, attempt.name).origin):
+        remove_named_reports(reports, attempt.name, current - months)
     if page:  # last, since a poll does all of this again until it is recorded
         runs.record_report(attempt.warehouse, outcome.run_id, page)
     mark_current(reports, attempt.name, status.current_runs(attempt.warehouse, attempt.name))

@@ -70,3 +70,13 @@ def test_expired_months_do_not_pass_for_silence(filled, snapshot):
     snapshot("2020-12").publish(filled, "2020-06")
     query = "SELECT DISTINCT actual_edits FROM editor_forecasts WHERE origin = '2020-06-01'"
     assert ask(filled, query) == [(None,)]
+
+
+def test_an_origin_that_was_rolled_back_does_not_expire_the_current_forecast(filled):
+    publishing.rollback(filled, "demo", NOW)
+    current = contents(filled, ["latest_forecasts", "latest_at_risk"])
+    assert all(current.values())
+    with filled.transaction() as connection:
+        privacy.expire(connection, "demo", 4)  # July is current, and December was withdrawn
+    assert contents(filled, current) == current
+    assert ask(filled, "SELECT min(month) FROM stored_editor_months") == [("2020-03-01",)]

@@ -102,7 +102,6 @@ def test_status_gives_the_last_attempt_beside_the_last_good_result(warehouse, sn
     assert found.score.persistence_rmsle == pytest.approx(live.loc["persistence", "rmsle"])
     assert found.score.difference_low == live.loc["pooled", "difference_low"] < 0
     assert status.wikis(warehouse) == ["demo"]
-    assert status.origins(warehouse, "demo") == [JULY, JULY + 5]
 
 
 def test_the_previous_snapshot_is_the_same_before_and_after_publishing(warehouse, snapshot):

@@ -67,9 +67,9 @@ def _blank_out(connection: sa.Connection, wiki: str, name: str) -> None:
 
 
 def expire(connection: sa.Connection, wiki: str, keep_months: int) -> None:
-    """Delete rows about single editors from that long before the newest origin. Totals stay."""
-    newest = sa.select(sa.func.max(results.c.origin)).filter_by(wiki=wiki)
-    oldest = parse_month(connection.execute(newest).scalar_one()) - keep_months
+    """Delete rows about single editors from that long before the current origin. Totals stay."""
+    current = sa.select(ledger.publications.c.origin).filter_by(wiki=wiki, is_latest=True)
+    oldest = parse_month(connection.execute(current).scalar_one()) - keep_months
     day = first_day(oldest)
     old_runs = sa.select(results.c.run_id).where(results.c.wiki == wiki, results.c.origin < day)
     limits = {

@@ -48,13 +48,6 @@ def wikis(warehouse: Warehouse) -> list[str]:
         return sorted(connection.scalars(sa.select(ledger.runs.c.wiki).distinct()))
 
 
-def origins(warehouse: Warehouse, wiki: str) -> list[Month]:
-    """Every origin ever published, even if it was rolled back since."""
-    query = sa.select(ledger.publications.c.origin).filter_by(wiki=wiki).distinct()
-    with warehouse.connect() as connection:
-        return sorted(map(parse_month, connection.scalars(query)))
-
-
 def was_reported(warehouse: Warehouse, wiki: str, origin: Month) -> bool:
     """Whether a run took this origin all the way to its report."""
     run = ledger.runs.c
