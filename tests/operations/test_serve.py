@@ -107,6 +107,20 @@ def test_serve_forecasts_a_new_snapshot_unasked(tmp_path, postgres_url, mirror, 
         assert secret not in stored + logs
 
 
+def test_serve_demands_the_login_that_the_operator_chose(tmp_path):
+    login, port = ("operator", "chosen-s3cret"), free_port()
+    wikiedits = Installation(tmp_path, PREFECT_SERVER_API_AUTH_STRING=":".join(login))
+    wikiedits.configure('[wikis.wiki]\nsource = "absent.csv"')
+    api = f"http://127.0.0.1:{port}/api"
+    with running(wikiedits, "serve", "--port", port):
+        wait_for((wikiedits.home / "prefect" / "address").exists)
+        assert wait_for(lambda: prefect_records(api, "deployments", login))
+        for other in (None, ("operator", "a guess")):
+            assert httpx.post(f"{api}/deployments/filter", auth=other).status_code == 401
+    assert not (wikiedits.home / "prefect" / "login").exists()
+    assert not any(login[1] in log.read_text() for log in tmp_path.rglob("*.log"))
+
+
 def test_a_killed_run_leaves_no_server_behind(tmp_path):
     wikiedits = Installation(tmp_path)
     with running(wikiedits, "run", "absent.csv") as run:
