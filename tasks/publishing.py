@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from wikiedits.pipeline.home import code_version, reports_folder, result_settings
 from wikiedits.pipeline.results import Result
 from wikiedits.pipeline.summary import Summary, summarise
-from wikiedits.report import mark_current, remove_named_reports, write_report
+from wikiedits.report import remove_named_reports, update_index, write_report
 from wikiedits.sources import Snapshot
 from wikiedits.tasks.artifacts import show_result, show_summary
 from wikiedits.tasks.attempt import Attempt
@@ -56,9 +56,9 @@ def report(
     months = attempt.wiki.keep_editor_rows_months
     if months and (current := status.of_wiki(attempt.warehouse, attempt.name).origin):
         remove_named_reports(reports, attempt.name, current - months)
+    update_index(reports, attempt.name, status.current_runs(attempt.warehouse, attempt.name))
     if page:  # last, since a poll does all of this again until it is recorded
         runs.record_report(attempt.warehouse, outcome.run_id, page)
-    mark_current(reports, attempt.name, status.current_runs(attempt.warehouse, attempt.name))
     show_result(attempt.name, result)
     summary = summarise(attempt.name, snapshot, result, outcomes, attempt.notes, page)
     show_summary(attempt.name, summary)

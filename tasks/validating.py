@@ -88,8 +88,7 @@ def validate_snapshot(
         previous = community["edits"].set_axis(pd.PeriodIndex(community["month"], freq="M"))
     if origins[-1] < snapshot.coverage.default_origin:
         previous = previous[previous.index < origins[-1]]
-    coverage = snapshot.coverage
-    by_last_edit = not coverage.complete_until and origins[-1] >= coverage.default_origin
+    by_last_edit = snapshot.coverage.rests_on_last_edit(origins[-1])
     return plausibility.check_snapshot(
         monthly, previous, origins, attempt.wiki, attempt.newly_excluded(snapshot), by_last_edit
     )

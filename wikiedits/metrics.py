@@ -13,8 +13,3 @@ def log_errors(predicted: ArrayLike, actual: ArrayLike) -> NDArray[np.float64]:
 def rmsle(predicted: ArrayLike, actual: ArrayLike) -> float:
     """Root mean squared error between log1p counts."""
     return float(np.sqrt(np.mean(log_errors(predicted, actual) ** 2)))
-
-
-def bias(predicted: ArrayLike, actual: ArrayLike) -> float:
-    """Mean error in log1p counts."""
-    return float(np.mean(log_errors(predicted, actual)))

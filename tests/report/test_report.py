@@ -8,7 +8,7 @@ import pytest
 from wikiedits.months import parse_month
 from wikiedits.pipeline import steps
 from wikiedits.pipeline.drift_step import write_drift
-from wikiedits.report import remove_named_reports, write_report
+from wikiedits.report import remove_named_reports, update_index, write_report
 from wikiedits.settings import Settings, WikiSettings
 from wikiedits.simulation import simulate_edits
 from wikiedits.sources import pull
@@ -61,7 +61,9 @@ def computed(folder, edits, origin=None, previous=None, **source):
 
 def report(run, reports, **changes):
     options = {"wiki": "plain", "run_id": 1, "validations": CHECKS, "names": False} | changes
-    return write_report(run.result, reports, snapshot=run.snapshot, **options)
+    page = write_report(run.result, reports, snapshot=run.snapshot, **options)
+    update_index(reports, options["wiki"], {options["run_id"]})
+    return page
 
 
 def table(*rows):

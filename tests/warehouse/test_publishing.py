@@ -132,7 +132,8 @@ def test_live_scores_equal_the_librarys_metrics(warehouse, snapshot):
             predicted = [edits * factor for edits in recent]
             rmsle = metrics.rmsle(predicted, actual)
             difference = rmsle - metrics.rmsle(recent, actual)
-            numbers = [len(editors), rmsle, metrics.bias(predicted, actual), difference]
+            bias = metrics.log_errors(predicted, actual).mean()
+            numbers = [len(editors), rmsle, bias, difference]
             squares = (metrics.log_errors(edits, actual) ** 2 for edits in (predicted, recent))
             interval = ttest_rel(*squares).confidence_interval() if factor != 1 else (0, 0)
             numbers += [end / (rmsle + metrics.rmsle(recent, actual)) for end in interval]

@@ -45,14 +45,14 @@ def rollback(
 ) -> None:
     """Make an earlier good run current again, until a person or a new origin moves on."""
     from wikiedits.pipeline.home import reports_folder
-    from wikiedits.report import mark_current
+    from wikiedits.report import update_index
     from wikiedits.warehouse import publishing, status
 
     with _holding(wiki) as (settings, warehouse):
         before = status.current_runs(warehouse, wiki)
         outcome = publishing.rollback(warehouse, wiki, datetime.now(UTC), to)
         current = status.current_runs(warehouse, wiki)
-        mark_current(reports_folder(settings), wiki, current)
+        update_index(reports_folder(settings), wiki, current)
     echo(f"{wiki}: run {outcome.run_id}, from origin {outcome.origin}, is now current.")
     if withdrawn := sorted(before - current):
         echo(f"Runs withdrawn: {', '.join(map(str, withdrawn))}.")

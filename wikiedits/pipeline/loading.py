@@ -38,8 +38,8 @@ class Loaded:
     def _doubt_about_last_edit(self) -> str | None:
         if self.coverage.last_edit > datetime.now(UTC):
             return "in the future"
-        declared, origin = self.coverage.complete_until, self.coverage.default_origin
-        if not declared and is_oddly_silent(self.history.monthly, origin):
+        origin, monthly = self.coverage.default_origin, self.history.monthly
+        if self.coverage.rests_on_last_edit(origin) and is_oddly_silent(monthly, origin):
             return "long after all the others"
         return None
 

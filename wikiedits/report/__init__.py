@@ -1,5 +1,5 @@
 """One self-contained HTML page per run, and an index of them."""
 
-from wikiedits.report.pages import mark_current, remove_named_reports, write_report
+from wikiedits.report.pages import remove_named_reports, update_index, write_report
 
-__all__ = ["mark_current", "remove_named_reports", "write_report"]
+__all__ = ["remove_named_reports", "update_index", "write_report"]

@@ -33,7 +33,7 @@ def write_report(
     names: bool,
     past_scores: pd.DataFrame | None = None,
 ) -> Path:
-    """Write the page and return its path. Editors are named only if `names` is set.
+    """Write the page, for `update_index` to list. Editors are named only if `names` is set.
 
     A validation has `suite`, `expectation`, `blocking`, `success` and `observed`. `past_scores`
     adds earlier runs' scores to the chart of accuracy over time.
@@ -56,15 +56,14 @@ def write_report(
     _write(path.with_suffix(".json"), json.dumps(entry))
     page = _templates().get_template("report.html")
     _write(path, page.render(facts, run=entry, snapshot=snapshot, validations=list(validations)))
-    _write_index(reports)
     return path
 
 
-def mark_current(reports: Path, wiki: str, run_ids: Collection[int]) -> None:
-    """Have the index show which of a wiki's reports were replaced, held or rolled back."""
+def update_index(reports: Path, wiki: str, current_runs: Collection[int]) -> None:
+    """List every report, and show which of this wiki's were replaced, held or rolled back."""
     for path in _folder(reports, wiki).glob("[!.]*.json"):
         entry = json.loads(path.read_bytes())
-        if entry != (marked := entry | {"current": entry["run_id"] in run_ids}):
+        if entry != (marked := entry | {"current": entry["run_id"] in current_runs}):
             _write(path, json.dumps(marked))
     _write_index(reports)
 

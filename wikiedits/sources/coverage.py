@@ -18,6 +18,10 @@ class Coverage:
         """The first month that is not covered in full."""
         return month_of(self.complete_until or self.last_edit)
 
+    def rests_on_last_edit(self, origin: Month) -> bool:
+        """Whether nothing but the date of one row says that the history reaches this origin."""
+        return not self.complete_until and origin >= self.default_origin
+
     def resolve(self, origin: Month | None) -> Month:
         """The origin to forecast from, refused where missing data would pass for silence."""
         origin = origin or self.default_origin
