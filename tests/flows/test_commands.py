@@ -47,6 +47,7 @@ def test_light_commands_stay_light(wikiedits, arguments, unwanted):
     ("arguments", "complaint"),
     [
         (["run"], "Give a SOURCE"),
+        (["run", ""], "it is empty"),
         (["run", "--wiki", "absent"], "no [wikis.absent] table"),
         (["run", "a.csv", "--origin", "August"], "YYYY-MM"),
         (["run", "a.csv", "--wiki", "../a"], "cannot name a wiki"),

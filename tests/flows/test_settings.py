@@ -37,6 +37,7 @@ def test_the_environment_overrules_the_file(load, monkeypatch):
         ("[wikis.a]\nmodel = 'pooled'", "'wikis.a.source' cannot be used"),
         ('[wikis.a]\nsource = "x"\nshrinkage_tolerance = 5', "'wikis.a.shrinkage_tolerance'"),
         ('[wikis."../up"]\nsource = "x"', "'../up' cannot name a wiki"),
+        ('[wikis.a]\nsource = ""', "'wikis.a.source' cannot be used: it is empty"),
         ("[wikis.a", "wikiedits.toml cannot be read"),
         ('database_url = ["hunter2"]', "'database_url' cannot be used"),
     ],

@@ -37,9 +37,10 @@ def run(
     from wikiedits.settings import load_settings
 
     settings = load_settings()
-    if not source and wiki and wiki not in settings.wikis:
+    if source is None and wiki and wiki not in settings.wikis:
         raise UsageError(f"wikiedits.toml has no [wikis.{wiki}] table. Add one, or give a SOURCE.")
-    sources = [chosen] if (chosen := source or wiki) else list(settings.wikis)
+    chosen = wiki if source is None else source
+    sources = list(settings.wikis) if chosen is None else [chosen]
     if not sources:
         raise UsageError(
             "Give a SOURCE, or list wikis in wikiedits.toml. See `wikiedits run --help`."

@@ -23,6 +23,13 @@ class SourceSettings(BaseModel):
         False, description="Among several api.php sources: the bot password may go to this one."
     )
 
+    @field_validator("source")
+    @classmethod
+    def _refuse_blank(cls, source: str) -> str:
+        if not source.strip():  # as a path, it would be the whole working folder
+            raise ValueError("it is empty. Give a file, a folder, an address or a database name")
+        return source
+
     @field_validator("include", "exclude", mode="before")
     @classmethod
     def _as_names(cls, accounts: object) -> tuple[str, ...]:
