@@ -167,13 +167,49 @@ def test_dated_tables_are_periods_or_restatements(pull, write):
     assert pull(periods.parent).edits == pull(exports.parent).edits == 3
 
 
+def test_an_undated_table_may_be_the_last_period(pull, write):
+    write("until-2020-02.csv", "editor,timestamp\na,2020-01-01\na,2020-01-09\n")
+    assert pull(write("since.csv", "editor,timestamp\na,2020-02-01\n").parent).edits == 3
+
+
+def test_an_export_restates_one_whose_first_and_last_edits_were_deleted(pull, write):
+    kept = "editor,timestamp\na,2019-01-20\na,2020-01-01\n"
+    write("2020-02.csv", kept + "a,2019-01-01\na,2020-01-15\n")
+    assert pull(write("2020-03.csv", kept).parent).edits == 2
+
+
 @pytest.mark.parametrize(
     "tables",
     [
         {"old.csv": "a,2020-01-01\n", "new.csv": "a,2020-01-01\na,2020-02-01\n"},
         {"2020-06.csv": "a,2020-01-01\na,2020-06-01\n", "2020-09.csv": "a,2020-04-01\n"},
+        {
+            "2020-02.csv": "a,2020-02-01\na,2020-03-01 18:00\n",
+            "2020-03.csv": "a,2020-03-01 09:00\na,2020-04-01\n",
+        },
+        {
+            "2020-01.csv": "a,2020-01-01\na,2020-02-09\n",
+            "2020-02.csv": "a,2020-02-01\na,2020-02-09\n",
+            "2020-03.csv": "a,2020-03-01\n",
+        },
+        {
+            "2020-01.csv": "a,2020-01-01\n",
+            "2020-02.csv": "a,2020-02-01\n",
+            "2020-03.csv": "a,2020-02-01\na,2020-03-01\n",
+        },
+        {
+            "edits.csv": "a,2020-01-01\na,2020-06-01\na,2021-01-01\n",
+            "edits-2020-06.csv": "a,2020-01-01\na,2020-06-01\n",
+        },
     ],
-    ids=["undated restatements", "rolling windows"],
+    ids=[
+        "undated restatements",
+        "rolling windows",
+        "months that share a day",
+        "earlier periods",
+        "only the last period restated",
+        "a dated backup",
+    ],
 )
 def test_tables_that_overlap_are_not_added_up(pull, write, tables):
     paths = [write(name, "editor,timestamp\n" + rows) for name, rows in tables.items()]

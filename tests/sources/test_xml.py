@@ -169,6 +169,15 @@ def test_the_newest_dump_in_a_folder_is_read_and_dates_its_coverage(pull, write,
     assert str(snapshot.coverage.default_origin) == "2020-03"
 
 
+def test_an_undated_dump_beside_a_dated_one_is_refused(pull, write):
+    write("siteinfo.xml", "<api></api>")
+    dated = write("w-20200201-stub-meta-history.xml", xml_dump(xml_page(1, *history("a"))))
+    assert pull(dated.parent).edits == 1
+    write("w-latest-stub-meta-history.xml", xml_dump(xml_page(1, *history("a", "b"))))
+    with pytest.raises(SourceError, match=r"w-latest-.* has no date"):
+        pull(dated.parent)
+
+
 def test_content_exports_are_held_to_their_checksums(pull, write):
     files = [
         write(f"w-2020-02-01-p{n}p{n}.xml", xml_dump(xml_page(n, xml_revision(n)))) for n in (1, 2)

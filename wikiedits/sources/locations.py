@@ -4,9 +4,11 @@ import glob
 import hashlib
 import re
 from collections.abc import Collection
+from itertools import groupby
 from pathlib import Path
 
 from wikiedits.errors import SourceError
+from wikiedits.sources.archives import read_head
 
 CHECKSUMS = "SHA256SUMS"
 _DATE = re.compile(r"(?<!\d)(20\d\d)(?:-(0[1-9]|1[0-2])(?:-(\d\d))?|(0[1-9]|1[0-2])(\d\d))(?!\d)")
@@ -51,10 +53,24 @@ def date_in_name(path: Path) -> str:
     return "".join(found.groups("")) if found else ""
 
 
-def newest_dump(files: list[Path]) -> list[Path]:
-    """The files with the latest date. Each dump restates history, so dumps are never mixed."""
-    newest = max(map(date_in_name, files))
-    return [file for file in files if date_in_name(file) == newest]
+def by_date(files: list[Path]) -> list[list[Path]]:
+    """The files of each date, oldest first. Those with none come before all."""
+    return [list(group) for _, group in groupby(sorted(files, key=date_in_name), date_in_name)]
+
+
+def newest_dump(files: list[Path], content: bytes) -> list[Path]:
+    """The files with the latest date. Each dump restates history, so dumps are never mixed.
+
+    An undated file that starts with `content` is a dump too, and may be newer than any.
+    """
+    *earlier, newest = by_date(files)
+    for file in earlier[0] if earlier else ():
+        if not date_in_name(file) and re.match(content, read_head(file)):
+            raise SourceError(
+                f"{file.name} has no date in its name, so it may be older or newer than "
+                f"{newest[0].name}. Name the one to read, or move the other away."
+            )
+    return newest
 
 
 def fingerprint(path: Path) -> tuple[object, ...]:

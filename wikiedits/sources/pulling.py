@@ -18,7 +18,7 @@ from wikiedits.sources.archives import read_head
 from wikiedits.sources.coverage import Coverage
 from wikiedits.sources.editors import EditorRules
 from wikiedits.sources.job import Converted, Job, Reader, Spread
-from wikiedits.sources.locations import find_files, is_url, newest_dump, without_credentials
+from wikiedits.sources.locations import by_date, find_files, is_url, without_credentials
 from wikiedits.sources.snapshot import Snapshot, totals
 from wikiedits.sources.store import Store, digest, remove
 
@@ -77,7 +77,7 @@ def _convert(job: Job) -> tuple[str, Converted]:
 
 
 def _convert_files(job: Job, known: list[Reader]) -> tuple[str, Converted]:
-    heads = map(read_head, newest_dump(job.files))
+    heads = map(read_head, by_date(job.files)[-1])
     fitting = (
         each for head in heads for each in known if each.content and re.match(each.content, head)
     )

@@ -25,7 +25,7 @@ FEWEST_REVISIONS_PER_PAGE = 1.1
 def read(job: Job) -> Converted:
     # A dump's folder holds its other kinds of file too.
     histories = [file for file in job.files if not re.search(_NO_HISTORY, file.name)]
-    files = newest_dump(histories or job.files)
+    files = newest_dump(histories or job.files, _ROOT)
     part = job.part([fingerprint(file) for file in files], lambda found: _edits(job, files, found))
     return Converted([part], _dump_date(files[0]))
 
