@@ -53,6 +53,7 @@ def test_light_commands_stay_light(wikiedits, arguments, unwanted):
         (["run", "a.csv", "--wiki", "../a"], "cannot name a wiki"),
         (["run", "a.csv", "--column", "user"], "OURS=THEIRS"),
         (["run", "a.csv", "--complete-until", "soon"], "complete_until"),
+        (["train-prior", "--out", "a.csv", "b.csv", "c.csv"], "ends .json"),
         (["serve"], "nothing to serve"),
         (["rollback", "absent"], "No wiki is called 'absent'"),
         (["forget", "../..", "Ada"], "No wiki is called"),
@@ -128,7 +129,9 @@ def test_a_bad_destination_is_refused_before_the_source_is_read(wikiedits, comma
     (wikiedits.folder / "wiki.csv").write_text("Not even a table")
     assert "End it .csv" in wikiedits(command, "wiki.csv", "--out", "out.xlsx").err
     assert "change the source" in wikiedits(command, "wiki.csv", "--out", "./wiki.csv").err
-    assert "change the source" in wikiedits(command, ".", "--out", "out.csv").err
+    for source in (".", "*.csv", "**/*.csv"):
+        assert "change the source" in wikiedits(command, source, "--out", "out.csv").err
+    assert "change the source" not in wikiedits(command, "*.csv", "--out", "other/out.csv").err
 
 
 def test_serve_refuses_to_be_open_to_the_network(wikiedits):

@@ -89,7 +89,12 @@ def test_a_members_name_is_never_a_path(pull, write, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("names", "cause"), [(["a.xml", "b.xml"], "exactly one"), (["[Content_Types].xml"], "as CSV")]
+    ("names", "cause"),
+    [
+        (["a.xml", "b.xml"], "exactly one"),
+        (["a.csv.gz", "b.csv"], "exactly one"),
+        (["[Content_Types].xml"], "as CSV"),
+    ],
 )
 def test_an_archive_without_one_history(pull, write, names, cause):
     with pytest.raises(SourceError, match=cause):

@@ -56,6 +56,8 @@ def instants_of(values):
     "pattern",
     [
         "%Y%m%d%H%M%S",
+        "%Y%m%d%H%M",
+        "%d/%m/%y %H:%M",
         "%Y-%m-%dT%H:%M:%S.000Z",
         "%Y-%m-%d %H:%M:%S UTC",
         "%Y/%m/%d %H:%M",
@@ -91,6 +93,11 @@ def test_day_and_month_are_never_guessed(pull, write, column):
         instants_of(["13/01/2020", "01/13/2020"])
 
 
+def test_a_short_year_in_front_is_not_taken_for_the_day():
+    with pytest.raises(SourceError, match="'20-01-13 14:05' could have the year first"):
+        instants_of([each.strftime("%y-%m-%d %H:%M") for each in INSTANTS])
+
+
 def test_the_order_of_day_and_month_holds_across_batches(pull, write, column, monkeypatch):
     monkeypatch.setattr(csv_files, "BATCH_ROWS", 30)
     path = write("t.csv", "editor,timestamp\na,01/13/2020\n" + "a,02/03/2020\n" * 99)
@@ -104,6 +111,29 @@ def test_rival_columns_are_never_guessed(pull, write, column):
     with pytest.raises(SourceError, match="--column timestamp="):
         pull(path, columns={"editor": "author"})
     assert column(pull(path, columns={"editor": "Author", "timestamp": "when"}), "editor") == ["b"]
+
+
+def test_a_name_beside_an_author_is_not_taken_for_the_person(pull, write, column):
+    path = write("t.csv", "name,time,author\nRobot,2020-01-01,Ada\nHome,2020-01-02,ClueBot\n")
+    with pytest.raises(SourceError, match="'name' and 'author' could each be the editor"):
+        pull(path)
+    with pytest.raises(SourceError, match="'name' and 'author' could each be the name"):
+        pull(path, columns={"editor": "author"})
+    for columns in ({"page": "name"}, {"name": "author"}):
+        assert column(pull(path, columns=columns), "editor") == ["Ada"]
+
+
+def test_an_address_is_no_id_whatever_name_is_beside_it(pull, write, column):
+    path = write("t.csv", "editor,name,time\n192.0.2.7,Guest,2020-01-01\n7,Ada,2020-01-02\n")
+    assert column(pull(path), "editor") == ["7"]
+
+
+def test_a_missing_id_passes_only_where_the_name_explains_it():
+    names = ["Ada", "192.0.2.7", "en>Bob", "Old import"]
+    frame = pd.DataFrame({"editor": [7, None, None, 0], "user": names, "timestamp": INSTANTS[0]})
+    assert from_frame(frame)["editor"].to_pylist() == ["7"]
+    with pytest.raises(SourceError, match="row 5, the editor is missing"):
+        from_frame(pd.concat([frame, frame[:1].drop(columns="editor")]))
 
 
 def test_a_date_and_a_time_in_two_columns(pull, write, column):
@@ -172,6 +202,12 @@ def test_an_undated_table_may_be_the_last_period(pull, write):
     assert pull(write("since.csv", "editor,timestamp\na,2020-02-01\n").parent).edits == 3
 
 
+def test_tables_that_are_split_by_editor_are_added_up(pull, write):
+    write("a.txt", "editor,timestamp\na,2020-01-01\na,2020-05-01\na,2020-06-01\n")
+    path = write("b.txt", "editor,timestamp\nb,2020-05-01\nb,2020-07-01\n")
+    assert pull(path.with_name("*.txt")).edits == 5
+
+
 def test_an_export_restates_one_whose_first_and_last_edits_were_deleted(pull, write):
     kept = "editor,timestamp\na,2019-01-20\na,2020-01-01\n"
     write("2020-02.csv", kept + "a,2019-01-01\na,2020-01-15\n")
@@ -198,8 +234,12 @@ def test_an_export_restates_one_whose_first_and_last_edits_were_deleted(pull, wr
             "2020-03.csv": "a,2020-02-01\na,2020-03-01\n",
         },
         {
-            "edits.csv": "a,2020-01-01\na,2020-06-01\na,2021-01-01\n",
+            "edits.csv": "a,2020-01-01\na,2020-06-01\na,2020-06-02\n",
             "edits-2020-06.csv": "a,2020-01-01\na,2020-06-01\n",
+        },
+        {
+            "edits.csv": "a,2020-01-01\nb,2020-05-01\na,2020-06-01\n",
+            "recent.csv": "b,2020-05-01\na,2020-06-01\na,2020-07-01\n",
         },
     ],
     ids=[
@@ -209,6 +249,7 @@ def test_an_export_restates_one_whose_first_and_last_edits_were_deleted(pull, wr
         "earlier periods",
         "only the last period restated",
         "a dated backup",
+        "an undated top-up",
     ],
 )
 def test_tables_that_overlap_are_not_added_up(pull, write, tables):

@@ -101,6 +101,8 @@ def train_prior(
     from wikiedits.pipeline.loading import load_source
     from wikiedits.settings import load_settings
 
+    if out.suffix.lower() != ".json":  # `--out histories/*` would take a history for the prior
+        raise UsageError(f"A prior is JSON, and {out} is not. Give --out a name that ends .json.")
     wikis = dict(map(load_settings().choose_wiki, sources))
     if len(wikis) < len(sources):
         raise UsageError("Two of the sources have the same name. Rename one, or leave it out.")
@@ -117,11 +119,12 @@ def _loading(
 ) -> Iterator[tuple["Loaded", Path | None]]:
     from wikiedits.pipeline.loading import load_source
     from wikiedits.settings import load_settings
+    from wikiedits.sources.locations import takes_in
 
     _, wiki = load_settings().choose_wiki(source, **overrides)
     if out:  # before the pull, which can take hours
         check_destination(out)
-        if out.expanduser().resolve().is_relative_to(Path(wiki.source).expanduser().resolve()):
+        if takes_in(wiki.source, out):
             raise UsageError(f"Writing {out} would change the source. Choose another place.")
     with load_source(wiki) as loaded, warnings.catch_warnings(record=True) as caveats:
         yield loaded, wiki.prior

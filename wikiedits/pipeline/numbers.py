@@ -30,6 +30,7 @@ def forecast_table(
     if loaded.accounts:
         names = names_of(pa.array(table["editor"], pa.string()), loaded.accounts)
         table.insert(1, "name", names.to_pandas())
+    table["origin"] = pd.Series(month.start_time, table.index, "datetime64[s]")
     table.attrs["origin"] = str(month)
     table.attrs["notes"] = forecast.models.set_index("model").loc[model, "notes"]
     return table

@@ -179,7 +179,7 @@ def _member(path: Path, names: list[str]) -> str:
     if {"[Content_Types].xml", "mimetype"} & set(names):
         raise SourceError(f"{path.name} is a spreadsheet or a document. Save it as CSV.")
     visible = [name for name in names if not name.startswith("__MACOSX/")]
-    for pattern in (r"history\.xml$", r"\.(xml|csv|tsv)$", ""):
+    for pattern in (r"history\.xml$", r"\.(xml|csv|tsv|parquet)(\.(gz|bz2|xz|zst))?$", ""):
         fitting = [name for name in visible if re.search(pattern, name, re.IGNORECASE)]
         if len(fitting) == 1:
             return fitting[0]

@@ -27,10 +27,14 @@ class Coverage:
         origin = origin or self.default_origin
         latest = self.default_origin + (0 if self.complete_until else 1)
         if origin > latest:
+            otherwise = (
+                "get a newer history"
+                if self.complete_until
+                else "say how far the history is complete with --complete-until"
+            )
             raise UsageError(
                 f"The history ends on {self.complete_until or self.last_edit:%Y-%m-%d}, too early "
-                f"for origin {origin}. Choose {latest} or earlier or, if the wiki really was "
-                "silent, say how far the history is complete with --complete-until."
+                f"for origin {origin}. Choose {latest} or earlier, or {otherwise}."
             )
         if origin <= month_of(self.first_edit):
             raise UsageError(

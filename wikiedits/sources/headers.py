@@ -54,7 +54,7 @@ def find_columns(headers: Sequence[str], given: Mapping[str, str], where: str) -
             rivals = " and ".join(repr(headers[position]) for position in positions)
             raise SourceError(
                 f"In {where}, {rivals} could each be the {column}. "
-                f"Rename the right one to {column}, or name it with --column {column}=HEADER."
+                f"Rename the wrong one, or choose with --column {column}=HEADER."
             )
     found = {column: positions[0] for column, positions in candidates.items() if positions}
     if _plain(headers[found["editor"]]) in map(_plain, _ACCOUNT_IDS):
@@ -77,14 +77,16 @@ def _candidates(headers: Sequence[str], given: Mapping[str, str]) -> dict[str, l
         for column, header in given.items()
     }
     taken = {index for indexes in chosen.values() for index in indexes}
+
+    def free(*names: str) -> list[int]:
+        return [index for index in positions(*names) if index not in taken]
+
     usual = {
-        column: positions(column) or positions(*others.split())
-        for column, others in OTHER_NAMES.items()
+        column: free(column) or free(*others.split()) for column, others in OTHER_NAMES.items()
     }
-    return {
-        column: [index for index in indexes if index not in taken]
-        for column, indexes in usual.items()
-    } | chosen
+    if free("name"):  # which beside `author` or `user` may well be the page's
+        usual["name"] += positions(*OTHER_NAMES["name"].split())
+    return usual | chosen
 
 
 def _plain(header: str) -> str:

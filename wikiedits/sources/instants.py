@@ -31,6 +31,7 @@ _MONTHS = "january february march april may june july august september october n
 _REWRITES = (
     (r"[\s\x{a0}\x{202f}]+", " "),
     (r"^(\d{8})T?(\d\d)(\d\d)(\d\d)(Z|[+-].*)?$", r"\1 \2:\3:\4\5"),  # MediaWiki's 14 digits
+    (r"^((?:19|20)\d{6})(\d\d)(\d\d)$", r"\1 \2:\3"),  # as milliseconds it would be 1976
     (r"^(\d\d?:\d\d(?::\d\d)?),? (.*\d{4})( \(UTC\))?$", r"\2 \1"),  # its history pages
     (r"^(\w+ \w+ \d\d?) (\d\d:\d\d:\d\d) (\d{4})", r"\1 \3 \2"),  # git log
 )
@@ -81,6 +82,12 @@ class InstantReader:
         day_first = _assemble(parts)
         month_first = _assemble(parts | {"day": parts["month"], "month": parts["day"]})
         if self._day_first is None and not day_first.equals(month_first):
+            year_first = _assemble(parts | {"day": parts["year"], "year": parts["day"]})
+            if _is_likelier(year_first, day_first):
+                raise SourceError(
+                    f"In {self._where}, '{text.filter(year_first.is_valid())[0]}' could have the "
+                    "year first. Write it in four digits, or give --date-format '%y-%m-%d %H:%M'."
+                )
             fits_day, fits_month = (
                 pc.and_(one.is_null(), other.is_valid()).true_count == 0
                 for one, other in ((day_first, month_first), (month_first, day_first))
@@ -93,6 +100,14 @@ class InstantReader:
                 )
             self._day_first = fits_day
         return month_first if self._day_first is False else day_first
+
+
+def _is_likelier(reading: pa.Array, other: pa.Array) -> bool:
+    """Taking days for years scatters a history over decades."""
+    if not reading.null_count <= other.null_count < len(other):
+        return False
+    span, other_span = (np.ptp(each.drop_null().to_numpy()) for each in (reading, other))
+    return bool(span < other_span)
 
 
 def _parts(text: pa.Array, date: str) -> dict[str, pa.Array]:

@@ -18,7 +18,7 @@ from wikiedits.sources.store import Store, digest
 from wikiedits.sources.upkeep import erase_from_part
 
 # Raise it when a reader starts to make different rows of the same input.
-READERS_VERSION = 2
+READERS_VERSION = 3
 
 # Calls a function on each file, wherever it likes, and returns the results in order.
 Spread: TypeAlias = Callable[[Callable[[Path], Part], list[Path]], list[Part]]

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import re
 from collections.abc import Collection
+from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
 
@@ -37,14 +38,25 @@ def find_files(address: str, suffixes: Collection[str]) -> list[Path]:
         return [path]
     pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
     found = map(Path, sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207 (may be absolute)
-    if files := [file for file in found if file.is_file() and is_data_file(file.name, suffixes)]:
+    matched = [file for file in found if file.is_file()]
+    if files := [file for file in matched if is_data_file(file.name, suffixes)]:
         return files
     if path.is_dir():
         raise SourceError(f"{address} holds no dump or table. Put a wiki's history there.")
+    if matched:  # a pattern such as *.txt
+        return matched
     raise SourceError(
         f"{address} does not exist. Give a file, a folder, a URL, an api.php address or a "
         "Wikimedia database name such as simplewiki."
     )
+
+
+def takes_in(address: str, file: Path) -> bool:
+    """Whether the file is, or once written would be, among those that the address names."""
+    source, file = (path.expanduser().resolve() for path in (Path(address), file))
+    if "**" in address:
+        return fnmatch(str(file), str(source).replace("**/", "*"))
+    return file.is_relative_to(source) or file.match(str(source))
 
 
 def date_in_name(path: Path) -> str:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from wikiedits.errors import SourceError
 from wikiedits.schema import ACCOUNTS, EDITS, INSTANT
 from wikiedits.sources.cells import as_type, null_where, tidied
-from wikiedits.sources.editors import EditorRules
+from wikiedits.sources.editors import IMPORTED_NAME, IP_ADDRESS, EditorRules
 from wikiedits.sources.headers import find_columns
 from wikiedits.sources.instants import InstantReader
 from wikiedits.sources.messages import one_line
@@ -142,9 +142,11 @@ def _typed(batch: pa.Table, where: str, instants: dict[str, InstantReader]) -> p
     remedy = "Fill it in, or remove the row."
     refuse(columns["timestamp"].is_null(), "timestamp", remedy)
     if "account" in batch.column_names or "name" in columns:
-        if "account" not in batch.column_names:
-            refuse(pc.coalesce(columns["editor"], columns["name"]).is_null(), "editor", remedy)
         no_account = pc.is_in(columns["editor"], pa.array(["0", "NULL", "\\N", None]))
+        if "account" not in batch.column_names:
+            unexplained = _lacks_an_id(columns["editor"], columns["name"])
+            refuse(unexplained, "editor", "Fill it in, or put 0 for an author with no account.")
+            no_account = pc.or_(no_account, _is_address(columns["editor"]))
         columns["editor"], columns["anonymous"] = (
             null_where(columns["editor"], no_account),
             no_account,
@@ -154,6 +156,21 @@ def _typed(batch: pa.Table, where: str, instants: dict[str, InstantReader]) -> p
     if "namespace" in columns:
         columns.setdefault("is_content", pc.equal(columns["namespace"], 0))
     return pa.table(columns)
+
+
+def _lacks_an_id(ids: pa.Array, names: pa.Array) -> pa.Array:
+    """Rows with no id, unless their name shows why. Two tables stacked badly look like this."""
+    missing = ids.is_null()
+    if not missing.true_count:
+        return missing
+    explained = pc.match_substring_regex(names.filter(missing), f"{IP_ADDRESS}|{IMPORTED_NAME}")
+    return pc.replace_with_mask(missing, missing, pc.invert(explained.fill_null(False)))
+
+
+def _is_address(ids: pa.Array) -> pa.Array | bool:
+    if pc.all(pc.ascii_is_alnum(ids)).as_py():  # far quicker than the pattern
+        return False
+    return pc.match_substring_regex(ids, IP_ADDRESS).fill_null(False)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:

@@ -2,72 +2,26 @@
 
 import hashlib
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikiedits.errors import SourceError
 from wikiedits.sources.archives import read_head
 from wikiedits.sources.csv_files import read_csv
 from wikiedits.sources.job import Converted, Findings, Job, Reader
-from wikiedits.sources.locations import by_date, without_credentials
 from wikiedits.sources.parquet_files import read_parquet
-from wikiedits.sources.parts import Part
+from wikiedits.sources.periods import parts_of_history
 from wikiedits.sources.tables import to_edits
 
-MOVED_BY_DELETIONS = timedelta(days=31)  # the most that an export's first or last edit may shift
 _HOLDS_ADDRESS = r"(\d{1,3}\.){3}\d|([[:xdigit:]]{1,4}:){4}|[[:xdigit:]]::"
 
 
 def read(job: Job) -> Converted:
     edits = partial(_edits, job.source.columns, job.source.date_format, job.store.scratch)
-
-    def convert(files: list[Path]) -> list[Part]:
-        return job.part_for_each(files, edits)
-
-    # Dated tables are either periods of one history, or exports that each restate all of it.
-    *earlier, newest = by_date(job.files)
-    parts = convert(newest)
-    # The two ends stand for the rest, so that years of exports are not all read.
-    if not all(_restates(parts, convert(files)) for files in earlier[-1:] + earlier[:1]):
-        parts = convert(job.files)
-        periods = sorted(filter(None, (_span(convert(files)) for files in [*earlier, newest])))
-        if any(later.start < one.end for one, later in pairwise(periods)):
-            raise _overlap(job)
-    starts = [part.first_edit for part in parts if part.first_edit]
-    if len(set(starts)) < len(starts):
-        raise _overlap(job)
-    return Converted(parts)
-
-
-class _Span(NamedTuple):
-    start: datetime
-    end: datetime
-
-
-def _span(parts: list[Part]) -> _Span | None:
-    instants = [at for part in parts for at in (part.first_edit, part.last_edit) if at]
-    return _Span(min(instants), max(instants)) if instants else None
-
-
-def _restates(later: list[Part], earlier: list[Part]) -> bool:
-    if not (new := _span(later)) or not (old := _span(earlier)):
-        return False
-    slack = min(MOVED_BY_DELETIONS, (old.end - old.start) / 10)
-    return new.start <= old.start + slack and new.end >= old.end - slack
-
-
-def _overlap(job: Job) -> SourceError:
-    return SourceError(
-        f"The tables in {without_credentials(job.source.source)} overlap in time, so edits could "
-        "count twice. Name one file, or join them into one without repeats."
-    )
+    return Converted(parts_of_history(job, lambda files: job.part_for_each(files, edits)))
 
 
 def _edits(
