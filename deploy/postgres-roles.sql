@@ -39,8 +39,9 @@ DECLARE
         'latest_at_risk', 'latest_forecasts', 'outcome_windows', 'outreach_groups', 'results',
         'runs', 'stored_at_risk', 'stored_backtests', 'stored_coefficients', 'stored_community',
         'stored_decisions', 'stored_drift', 'stored_editor_months', 'stored_editors',
-        'stored_forecasts', 'stored_importances', 'stored_live_scores', 'stored_models',
-        'stored_outcomes', 'stored_verdicts', 'stored_wiki_forecasts', 'validation_results'
+        'stored_exclusions', 'stored_forecasts', 'stored_importances', 'stored_live_scores',
+        'stored_models', 'stored_outcomes', 'stored_verdicts', 'stored_wiki_forecasts',
+        'validation_results'
     ];
     relation text;
 BEGIN

@@ -44,12 +44,16 @@ def suite(now: datetime) -> list[Expectation]:
             min_value=EARLIEST,
             description=f"No edit is dated before {EARLIEST.year}",
         ),
-        expect.ExpectColumnMaxToBeBetween(
-            column="timestamp",
-            max_value=now + CLOCK_ERROR,
-            description="No edit is dated in the future",
-        ),
+        _none_in_the_future(now),
     ]
+
+
+def _none_in_the_future(now: datetime) -> Expectation:
+    return expect.ExpectColumnMaxToBeBetween(
+        column="timestamp",
+        max_value=now + CLOCK_ERROR,
+        description="No edit is dated in the future",
+    )
 
 
 def check_edits(
@@ -62,6 +66,11 @@ def check_edits(
             return []
     frame = edits.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     return validate("edits", suite(now), frame)
+
+
+def check_last_edit(snapshot: Snapshot, now: datetime) -> list[Validation]:
+    last = pd.DataFrame({"timestamp": [snapshot.coverage.last_edit]})
+    return validate("edits", [_none_in_the_future(now)], last)
 
 
 def check_revisions(snapshot: Snapshot, origin: Month) -> list[Validation]:

@@ -67,5 +67,6 @@ def forecast(
     results = forecasting.backtest_and_forecast(attempt, snapshot, tallies, origins, after=sensible)
     possible = validating.forecasts(attempt, snapshot, tallies, results)
     results = forecasting.drift(attempt, snapshot, tallies, results, after=possible)
-    outcomes = [publish(attempt, snapshot, result, backfilling) for result in results]
+    sound_until = validating.later_months(attempt, snapshot, tallies, origins)
+    outcomes = [publish(attempt, snapshot, result, sound_until, backfilling) for result in results]
     return report(attempt, snapshot, results[-1], outcomes)

@@ -9,7 +9,7 @@ from prefect.blocks.core import Block
 from prefect.logging import get_logger
 
 from wikiedits.errors import UsageError
-from wikiedits.pipeline.concerns import Concern, read_events, write_events
+from wikiedits.pipeline.concerns import ALARMS, Concern, read_events, write_events
 from wikiedits.pipeline.faults import explain
 from wikiedits.pipeline.home import WikiFolder
 from wikiedits.settings import Settings, load_settings
@@ -29,7 +29,9 @@ def send_alerts(
     record = WikiFolder.of(settings, wiki).alerts
     sent = read_events(record)
     if all_clear:
-        sent &= {concern.event for concern in concerns}
+        standing = {concern.event for concern in concerns}
+        # A rollback can bring back an earlier forecast, and its alarm is then no news.
+        sent = {event for event in sent if event in standing or event.startswith(ALARMS)}
     for concern in concerns:
         if concern.event not in sent and _deliver(settings, wiki, concern):
             sent.add(concern.event)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-import pandas as pd
 from prefect.runtime import flow_run
 from prefect.utilities.timeout import timeout
 
@@ -19,7 +18,6 @@ from wikiedits.pipeline.locking import holding
 from wikiedits.pipeline.summary import describe_span
 from wikiedits.settings import Settings, WikiSettings
 from wikiedits.sources import Snapshot
-from wikiedits.sources.editors import ON_REQUEST
 from wikiedits.tasks.alerts import send_alerts
 from wikiedits.tasks.crashes import mark_crashed
 from wikiedits.tasks.session import current_session
@@ -27,6 +25,7 @@ from wikiedits.tasks.shell import rename_run
 from wikiedits.warehouse import runs, status
 from wikiedits.warehouse.database import Warehouse
 from wikiedits.warehouse.opening import open_warehouse
+from wikiedits.warehouse.previous import Previous, before
 
 
 @dataclass(eq=False, repr=False)
@@ -46,14 +45,8 @@ class Attempt:
     def work(self, snapshot: Snapshot) -> Path:
         return self.folder.work(snapshot.checksum, self.wiki)
 
-    def previous_community(self, snapshot: Snapshot) -> pd.DataFrame | None:
-        return status.previous_community(self.warehouse, self.name, snapshot.checksum)
-
-    def newly_excluded(self, snapshot: Snapshot) -> int:
-        """How many more edits were left out on request than in that previous snapshot."""
-        before = status.previous_excluded(self.warehouse, self.name, snapshot.checksum)
-        more = (snapshot.excluded.get(why, 0) - before.get(why, 0) for why in ON_REQUEST)
-        return max(sum(more), 0)
+    def previous(self, snapshot: Snapshot) -> Previous:
+        return before(self.warehouse, self.name, snapshot, self.wiki.exclude)
 
     def begin(self) -> int:
         return runs.begin(self.warehouse, self.name, datetime.now(UTC), flow_run.id)
@@ -85,15 +78,22 @@ def attempt_at(name: str) -> Iterator[Attempt]:
             attempt = Attempt(name, wiki, settings, warehouse)
             with _recorded(attempt), _time_limit(settings.timeout_hours):
                 yield attempt
-            state = status.of_wiki(warehouse, name)
+            found = _concerns(settings, warehouse, name)
     except runs.WikiBusyError:
         raise
     except Exception as error:
+        found = [_as_concern(error)]
+        with suppress(WikieditsError, OSError):  # a fault that lasts makes the forecast overdue
+            standing = _concerns(settings, open_warehouse(settings), name)
+            found += [each for each in standing if each.kind == "overdue"]
         with suppress(OSError):  # a full disk must not hide the fault that it caused
-            send_alerts(settings, name, [_as_concern(error)], all_clear=False)
+            send_alerts(settings, name, found, all_clear=False)
         raise
-    found = concerns(state, settings.wikis.get(name), datetime.now(UTC))
     send_alerts(settings, name, found, all_clear=True)
+
+
+def _concerns(settings: Settings, warehouse: Warehouse, name: str) -> list[Concern]:
+    return concerns(status.of_wiki(warehouse, name), settings.wikis.get(name), datetime.now(UTC))
 
 
 @contextmanager

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from wikiedits.months import Month
 from wikiedits.pipeline import steps
 from wikiedits.pipeline.drift_step import write_drift
@@ -12,6 +10,7 @@ from wikiedits.settings import WikiSettings
 from wikiedits.sources import Snapshot
 from wikiedits.tasks.attempt import Attempt
 from wikiedits.tasks.shell import gather, step, submit
+from wikiedits.warehouse.previous import Previous
 
 DRIFT_ORIGINS = 24  # measured together; memory grows with them
 
@@ -50,11 +49,10 @@ def backtest_and_forecast(
 def drift(
     attempt: Attempt, snapshot: Snapshot, tallies: list[Path], results: list[Result], after: object
 ) -> list[Result]:
-    previous, excluded = attempt.previous_community(snapshot), attempt.newly_excluded(snapshot)
+    previous = attempt.previous(snapshot)
     groups = (results[at : at + DRIFT_ORIGINS] for at in range(0, len(results), DRIFT_ORIGINS))
     measuring = (
-        submit(measure_drift, after)(group, tallies, previous, attempt.wiki, excluded)
-        for group in groups
+        submit(measure_drift, after)(group, tallies, previous, attempt.wiki) for group in groups
     )
     return [result for group in gather("Measuring drift", measuring) for result in group]
 
@@ -88,12 +86,8 @@ def write_forecasts(
 
 @step("drift {results[0].origin}")
 def measure_drift(
-    results: list[Result],
-    tallies: list[Path],
-    previous: pd.DataFrame | None,
-    wiki: WikiSettings,
-    newly_excluded: int,
+    results: list[Result], tallies: list[Path], previous: Previous, wiki: WikiSettings
 ) -> list[Result]:
     """Compare the cohort, the forecasts and their accuracy with the wiki's own past."""
-    write_drift(results, tallies, previous, wiki, newly_excluded)
+    write_drift(results, tallies, previous.community, wiki, previous.newly_excluded)
     return results

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from wikiedits.months import Month
 from wikiedits.pipeline.home import code_version, reports_folder, result_settings
 from wikiedits.pipeline.results import Result
 from wikiedits.pipeline.summary import Summary, summarise
@@ -15,11 +16,15 @@ from wikiedits.warehouse.publishing import Outcome, ResultKey
 
 
 @step("publish {result.origin}")
-def publish(attempt: Attempt, snapshot: Snapshot, result: Result, backfill: bool) -> Outcome:
+def publish(
+    attempt: Attempt, snapshot: Snapshot, result: Result, sound_until: Month | None, backfill: bool
+) -> Outcome:
     """Load the result and make it current, in one transaction."""
     announce(f"Publishing {result.origin}")
     settings = result_settings(attempt.wiki)
-    key = ResultKey(attempt.name, result.origin, snapshot.checksum, settings, code_version())
+    key = ResultKey(
+        attempt.name, result.origin, snapshot.checksum, settings, code_version(), sound_until
+    )
     outcome = publishing.publish(
         attempt.warehouse,
         attempt.open_runs[result.origin],
@@ -30,6 +35,7 @@ def publish(attempt: Attempt, snapshot: Snapshot, result: Result, backfill: bool
         datetime.now(UTC),
         backfill,
         attempt.wiki.keep_editor_rows_months,
+        attempt.wiki.exclude,
     )
     attempt.finish(result.origin, outcome.status)
     return outcome

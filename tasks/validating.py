@@ -9,7 +9,7 @@ import pandas as pd
 
 from wikiedits.errors import BlockedError
 from wikiedits.expectations import snapshot as plausibility
-from wikiedits.expectations.edits import check_edits, check_revisions
+from wikiedits.expectations.edits import check_edits, check_last_edit, check_revisions
 from wikiedits.expectations.features import check_features
 from wikiedits.expectations.forecasts import check_forecasts
 from wikiedits.expectations.validation import combine
@@ -64,6 +64,15 @@ def forecasts(
     return gate(attempt, snapshot, "forecasts", gather("Validating forecasts", checks), origins)
 
 
+def later_months(
+    attempt: Attempt, snapshot: Snapshot, tallies: list[Path], origins: list[Month]
+) -> Month | None:
+    """The month at which the warehouse must cut this snapshot, if any."""
+    if origins[-1] >= snapshot.coverage.default_origin:
+        return None
+    return validate_later_months(attempt, snapshot, tallies, origins)
+
+
 @step("validate edits {shard}")
 def validate_edits(snapshot: Snapshot, shard: int, origin: Month) -> list[Validation]:
     """Columns, types, nulls and dates, for one shard of editors."""
@@ -81,16 +90,38 @@ def validate_snapshot(
     attempt: Attempt, snapshot: Snapshot, tallies: list[Path], origins: Sequence[Month]
 ) -> list[Validation]:
     """Missing months, and history lost since the last good snapshot."""
-    community = attempt.previous_community(snapshot)
-    monthly = History(tallies).monthly
+    return _check_history(attempt, snapshot, tallies, origins)
+
+
+@step("validate later months")
+def validate_later_months(
+    attempt: Attempt, snapshot: Snapshot, tallies: list[Path], origins: list[Month]
+) -> Month | None:
+    """What follows a past origin cannot block its forecast, but must be sound to give outcomes."""
+    end = snapshot.coverage.default_origin
+    checks = [*check_last_edit(snapshot, datetime.now(UTC)), *check_revisions(snapshot, end)]
+    if not _is_accepted(attempt, snapshot):
+        checks += _check_history(attempt, snapshot, tallies, [origins[0], end])
+    for failed in (each for each in checks if each.blocking and not each.success):
+        attempt.notes.append(
+            f"This history's months from {origins[-1]} on give no outcomes. {_finding(failed)}"
+        )
+        return origins[-1]
+    return None
+
+
+def _check_history(
+    attempt: Attempt, snapshot: Snapshot, tallies: list[Path], origins: Sequence[Month]
+) -> list[Validation]:
+    last_good, monthly = attempt.previous(snapshot), History(tallies).monthly
     previous = monthly["edits"].iloc[:0]
-    if community is not None:
+    if (community := last_good.community) is not None:
         previous = community["edits"].set_axis(pd.PeriodIndex(community["month"], freq="M"))
     if origins[-1] < snapshot.coverage.default_origin:
         previous = previous[previous.index < origins[-1]]
     by_last_edit = snapshot.coverage.rests_on_last_edit(origins[-1])
     return plausibility.check_snapshot(
-        monthly, previous, origins, attempt.wiki, attempt.newly_excluded(snapshot), by_last_edit
+        monthly, previous, origins, attempt.wiki, last_good.newly_excluded, by_last_edit
     )
 
 
@@ -127,18 +158,23 @@ def gate(
     show_table(attempt.name, f"validation-{suite}", f"Checks of the {suite}", table)
 
     for failed in (each for each in combined if not each.success):
-        finding = f'The check "{failed.expectation}" failed (observed: {failed.observed}).'
+        finding = _finding(failed)
         if not failed.blocking:
             attempt.notes.append(finding)
-        elif suite == plausibility.SUITE and (reason := _acceptance(attempt, snapshot)):
-            attempt.notes.append(f"{finding} It was accepted: {reason}")
+        elif suite == plausibility.SUITE and _is_accepted(attempt, snapshot):
+            # Not the reason, which may name somebody: `forget` cannot reach Prefect's records.
+            attempt.notes.append(f"{finding} It was accepted, as `acceptances` records.")
         else:
             remedy = REMEDIES[suite].format(wiki=attempt.name)
             raise BlockedError(f"Nothing was published. {finding}\n{remedy}")
     return combined
 
 
-def _acceptance(attempt: Attempt, snapshot: Snapshot) -> str | None:
+def _finding(failed: Validation) -> str:
+    return f'The check "{failed.expectation}" failed (observed: {failed.observed}).'
+
+
+def _is_accepted(attempt: Attempt, snapshot: Snapshot) -> bool:
     checksums = [snapshot.checksum]
     if snapshot.kind == "api":  # a live wiki never gives the same snapshot twice
         checksums += [
@@ -146,5 +182,4 @@ def _acceptance(attempt: Attempt, snapshot: Snapshot) -> str | None:
             for earlier in Store(attempt.folder.store).stored()
             if earlier.coverage.default_origin == snapshot.coverage.default_origin
         ]
-    reasons = (acceptances.reason_for(attempt.warehouse, attempt.name, each) for each in checksums)
-    return next(filter(None, reasons), None)
+    return any(acceptances.reason_for(attempt.warehouse, attempt.name, each) for each in checksums)

@@ -45,7 +45,7 @@ def test_an_event_is_sent_once_and_a_new_one_again(inbox, tmp_path):
     settings = Settings(home=tmp_path, alert_url=inbox.url)
     failed, august = Concern("failed", "No."), Concern("drift", "A fall.", "2026-08")
     september = replace(august, occasion="2026-09")
-    for found in ([august], [failed], [failed], [august], [failed], [september]):
+    for found in ([august], [failed], [failed], [august], [failed], [september], [august]):
         send_alerts(settings, "wiki", found, all_clear=failed not in found)
     assert inbox.kinds == ["drift", "failed", "failed", "drift"]
     assert inbox.alerts[0] == {"wiki": "wiki", "kind": "drift", "text": "wiki: drift. A fall."}

@@ -24,6 +24,10 @@ CURRENT = "SELECT DISTINCT origin FROM latest_forecasts"
 PUBLISHED = "SELECT DISTINCT origin, kind FROM editor_forecasts ORDER BY 1"
 
 
+def without(edits, month):
+    return edits[edits["timestamp"].dt.strftime("%Y-%m") != month]
+
+
 def withdrawn_reports(wikiedits):
     index = (wikiedits.home / "reports" / "index.html").read_text(encoding="utf-8")
     return re.findall(r'href="([^"]*)" class="withdrawn"', index)
@@ -79,8 +83,8 @@ def test_a_poll_writes_the_report_that_a_failed_run_did_not(install):
 def test_a_blocked_snapshot_alerts_once_and_can_be_accepted(install, inbox, database_url):
     wikiedits = install(database_url, WIKIEDITS_ALERT_URL=inbox.url)
     wikiedits.configure(PATIENT)
-    edits = history("2024-07")
-    wikiedits.write(edits[edits["timestamp"].dt.strftime("%Y-%m") != "2024-04"])
+    edits = without(history("2024-07"), "2024-04")
+    wikiedits.write(edits)
     inbox.broken = True
     assert "not so in 2024-04" in wikiedits("run").complaint
     inbox.broken = False
@@ -90,7 +94,11 @@ def test_a_blocked_snapshot_alerts_once_and_can_be_accepted(install, inbox, data
     assert state.code == 1 and "wikiedits accept wiki" in state.out
 
     wikiedits.succeed("accept", "wiki", "--reason", "Read-only in April")
-    assert "It was accepted: Read-only in April" in wikiedits.succeed("run").out
+    wikiedits.write(edits.iloc[1:])
+    assert wikiedits("run").code == 1 and inbox.kinds == ["blocked"] * 2  # another snapshot
+    wikiedits.write(edits)
+    said = wikiedits.succeed("run")
+    assert "It was accepted" in said.out and "Read-only" not in said.out
     assert wikiedits.forecasts()
     assert wikiedits.ask("SELECT reason FROM acceptances") == [("Read-only in April",)]
     assert "BLOCKED" not in wikiedits("status").out
@@ -99,7 +107,7 @@ def test_a_blocked_snapshot_alerts_once_and_can_be_accepted(install, inbox, data
 def test_what_follows_an_explicit_origin_blocks_and_changes_nothing(install):
     edits = history("2025-01")
     future = edits.tail(2).assign(timestamp=pd.Timestamp("2099-01-01", tz="UTC"))
-    with_hole = edits[edits["timestamp"].dt.strftime("%Y-%m") != "2024-10"]
+    with_hole = without(edits, "2024-10")
     spoilt, clean = install(), install()
     spoilt.configure(PATIENT)
     spoilt.write(pd.concat([with_hole, future]))
@@ -108,6 +116,40 @@ def test_what_follows_an_explicit_origin_blocks_and_changes_nothing(install):
     spoilt.succeed("run", "--origin", "2024-09")
     clean.succeed("run", clean.write(history("2024-09")), "--complete-until", "2024-09-01")
     assert spoilt.forecasts() == clean.forecasts() != []
+
+
+@pytest.mark.parametrize("fault", ["future", "missing month"])
+def test_later_months_that_fail_a_check_give_no_outcomes(install, database_url, fault):
+    wikiedits, edits = install(database_url), history("2024-10")
+    wikiedits.configure(PATIENT)
+    stray = edits.tail(1).assign(timestamp=pd.Timestamp("2099-01-01", tz="UTC"), revision_id=0)
+    spoilt = pd.concat([edits, stray]) if fault == "future" else without(edits, "2024-07")
+    outcomes = "SELECT sum(actual_edits) FROM editor_forecasts WHERE origin = '2024-04-01'"
+    wikiedits.write(spoilt)
+    assert "from 2024-04 on give no outcomes" in wikiedits.succeed("run", "--origin", "2024-04").out
+    assert wikiedits.ask(PUBLISHED) == [("2024-04-01", "backtest")]
+    assert wikiedits.ask(outcomes) == [(None,)]
+    for view in ("community_metrics", "editor_months"):
+        assert wikiedits.ask(f"SELECT max(month) FROM {view}") == [("2024-03-01",)]
+    wikiedits.write(spoilt.iloc[1:])
+    assert wikiedits("run").code == 1  # the fault has not become the norm
+
+    wikiedits.write(edits)
+    assert "no outcomes" not in wikiedits.succeed("run", "--origin", "2024-04").out
+    coming = edits[edits["timestamp"].between("2024-04", "2024-09", "left")]
+    cohort = edits.loc[edits["timestamp"].between("2023-04", "2024-04", "left"), "editor"]
+    assert wikiedits.ask(outcomes) == [(coming["editor"].isin(cohort).sum(),)]
+
+
+def test_a_fault_that_lasts_is_also_sent_as_overdue(install, inbox):
+    wikiedits = install(WIKIEDITS_ALERT_URL=inbox.url)
+    wikiedits.configure(PATIENT)
+    wikiedits.write(history("2024-05"))
+    wikiedits.succeed("run")
+    (wikiedits.folder / "wiki.csv").unlink()
+    for settings, kinds in ((PATIENT, ["failed"]), (WIKI, ["failed", "overdue"])):
+        wikiedits.configure(settings)
+        assert wikiedits("run").code == 1 and inbox.kinds == kinds
 
 
 def test_a_backfill_equals_single_runs_and_leaves_live_results(install):

@@ -168,14 +168,16 @@ class MadeUpWiki:
         )
         return folder
 
-    def publish(self, warehouse, origin=None, factor=0.5, backfill=False):
+    def publish(self, warehouse, origin=None, factor=0.5, backfill=False, exclude=()):
         """A whole run. `factor` stands for a setting that changes the forecasts."""
         origin = parse_month(origin) if origin else self.snapshot.coverage.default_origin
         run_id = runs.begin(warehouse, self.wiki, NOW)
         runs.describe(warehouse, run_id, origin, self.snapshot.checksum)
         key = publishing.ResultKey(self.wiki, origin, self.snapshot.checksum, str(factor), "1")
         folders = self.write_result(origin, factor), self.snapshot_folder
-        outcome = publishing.publish(warehouse, run_id, key, self.snapshot, *folders, NOW, backfill)
+        outcome = publishing.publish(
+            warehouse, run_id, key, self.snapshot, *folders, NOW, backfill, exclude=exclude
+        )
         runs.finish(warehouse, run_id, outcome.status, NOW)
         return outcome
 

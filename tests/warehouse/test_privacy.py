@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.made_up import NOW
 from tests.support.warehouses import ask, contents
-from wikiedits.errors import WarehouseError
+from wikiedits.errors import UsageError, WarehouseError
 from wikiedits.warehouse import privacy, publishing, runs
 from wikiedits.warehouse.schema import TABLES
 
@@ -12,7 +12,8 @@ PER_EDITOR = [name for name, table in TABLES.items() if "editor" in table.c]
 
 
 @pytest.mark.parametrize("given", ["ann", "User ann"])
-def test_forgetting_leaves_no_trace_and_spares_everybody_else(filled, given):
+def test_forgetting_leaves_no_trace_and_spares_everybody_else(filled, snapshot, given):
+    snapshot("2021-01", ann=[0] * 14).publish(filled, exclude=["ann"])
     run_id = runs.begin(filled, "demo", NOW)
     runs.finish(filled, run_id, "failed", NOW, error="User ann cannot be read")
     runs.record_validations(filled, run_id, [runs.Validation("a", "b", True, False, "['ann']")])
@@ -26,6 +27,17 @@ def test_forgetting_leaves_no_trace_and_spares_everybody_else(filled, given):
     assert ask(filled, "SELECT max(error) FROM runs") == [("[forgotten] cannot be read",)]
     assert ask(filled, "SELECT observed FROM validation_results") == [("['[forgotten]']",)]
     assert privacy.forgotten(filled, "demo") == (sha256(b"ann").hexdigest(),)
+
+
+def test_a_name_that_two_accounts_have_borne_erases_neither(filled):
+    with filled.transaction() as connection:
+        connection.exec_driver_sql(
+            "UPDATE stored_editors SET name = 'User ann' WHERE editor = 'cy'"
+        )
+    before = contents(filled, TABLES)
+    with pytest.raises(UsageError, match="accounts ann, cy"):
+        privacy.forget(filled, "demo", "User ann", NOW)
+    assert contents(filled, TABLES) == before
 
 
 def test_forgetting_keeps_to_its_wiki(filled):
@@ -55,13 +67,15 @@ def test_expiry_drops_old_rows_about_editors_but_keeps_totals_and_scores(filled,
     assert scores and ask(filled, live) == scores
 
 
-def test_an_editor_expires_a_year_before_the_oldest_forecast(filled):
+def test_an_editor_expires_a_year_before_the_oldest_forecast(filled, snapshot):
+    snapshot("2020-12", cy=[0] * 14).publish(filled, exclude=["cy"])
     long_gone = "UPDATE stored_editors SET last_edit_at = '2019-06-30 12:00:00' WHERE editor = 'cy'"
     with filled.transaction() as connection:
         connection.exec_driver_sql(long_gone)
         privacy.expire(connection, "demo", 5)
     kept = {editor for (editor,) in ask(filled, "SELECT editor FROM stored_editors")}
     assert "cy" not in kept and "bob" in kept
+    assert not ask(filled, "SELECT editor FROM stored_exclusions")
 
 
 def test_expired_months_do_not_pass_for_silence(filled, snapshot):

@@ -8,7 +8,7 @@ from tests.support.warehouses import AWKWARD, EDITS, ask, contents
 from wikiedits import metrics
 from wikiedits.errors import WarehouseError
 from wikiedits.months import parse_month
-from wikiedits.warehouse import loading, outcomes, publishing, status
+from wikiedits.warehouse import loading, outcomes, previous, privacy, publishing, status
 from wikiedits.warehouse.schema import TABLES, VIEWS
 
 JULY_OUTCOMES = {"ann": 50, "bob": 0, "cy": 0, "=1+1": 3, AWKWARD: 25}
@@ -106,6 +106,19 @@ def test_outcomes_arrive_with_the_fifth_month_and_follow_restatements(warehouse,
 
     snapshot("2021-01", ann=[0] * 14, bob=[8] * 14).publish(warehouse)
     assert july_outcomes(warehouse) == JULY_OUTCOMES | {"ann": 0, "bob": 40}
+
+
+def test_an_account_that_is_excluded_later_has_no_outcome_and_is_not_scored(warehouse, snapshot):
+    snapshot("2020-07").publish(warehouse)
+    snapshot("2020-12", ann=[0] * 14).publish(warehouse, exclude=["User ann", "User bob"])
+    assert july_outcomes(warehouse) == JULY_OUTCOMES | {"ann": None}  # bob is still held
+    faded = "SELECT faded FROM at_risk_editors WHERE origin = '2020-07-01' AND editor = 'ann'"
+    assert ask(warehouse, faded) == [(None,)]
+    scored = "SELECT DISTINCT editors FROM backtest_scores WHERE kind = 'live' AND segment = 'all'"
+    assert ask(warehouse, scored) == [(4,)]
+
+    snapshot("2021-01").publish(warehouse)
+    assert july_outcomes(warehouse) == JULY_OUTCOMES
 
 
 def test_a_past_origin_has_its_outcome_at_once_but_no_live_score(warehouse, snapshot):
@@ -259,7 +272,7 @@ def test_a_rollback_brings_back_every_view_and_changes_only_publications(warehou
 
     assert contents(warehouse, VIEWS) == views
     assert changed(tables, contents(warehouse, TABLES)) == {"publications"}
-    assert len(status.previous_community(warehouse, "demo", "another checksum")) == 11
+    assert len(previous.before(warehouse, "demo", snapshot("2021-03").snapshot, ()).community) == 11
 
 
 def test_a_rollback_holds_until_a_new_origin(warehouse, snapshot):
@@ -322,3 +335,13 @@ def test_a_withdrawn_origin_far_ahead_holds_back_no_month_before_it(warehouse, s
     snapshot("2021-01").publish(warehouse)
     publishing.rollback(warehouse, "demo", NOW)
     assert snapshot("2020-08").publish(warehouse).status == "published"
+
+
+def test_a_rollback_to_just_after_a_backfill_is_judged_by_its_latest_forecast(warehouse, snapshot):
+    good = snapshot("2020-11").publish(warehouse)
+    snapshot("2020-11").publish(warehouse, "2020-03", backfill=True)
+    snapshot("2020-12").publish(warehouse)
+    with warehouse.transaction() as connection:
+        privacy.expire(connection, "demo", 5)
+    assert publishing.rollback(warehouse, "demo", NOW) == good
+    assert latest(warehouse) == ("2020-11-01", good.run_id)

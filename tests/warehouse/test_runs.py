@@ -102,14 +102,3 @@ def test_status_gives_the_last_attempt_beside_the_last_good_result(warehouse, sn
     assert found.score.persistence_rmsle == pytest.approx(live.loc["persistence", "rmsle"])
     assert found.score.difference_low == live.loc["pooled", "difference_low"] < 0
     assert status.wikis(warehouse) == ["demo"]
-
-
-def test_the_previous_snapshot_is_the_same_before_and_after_publishing(warehouse, snapshot):
-    april, june = snapshot("2020-04"), snapshot("2020-06")
-    assert status.previous_community(warehouse, "demo", april.snapshot.checksum) is None
-    assert status.previous_excluded(warehouse, "demo", april.snapshot.checksum) == {}
-    for published in (april, june):
-        published.publish(warehouse)
-        previous = status.previous_community(warehouse, "demo", june.snapshot.checksum)
-        assert previous["edits"].tolist() == [19, 18, 18]
-        assert status.previous_excluded(warehouse, "demo", june.snapshot.checksum) == {"bot": 3}

@@ -63,9 +63,11 @@ def accept(
     reason: Annotated[str, Option(metavar="TEXT", help="Why the data is true. It is recorded.")],
 ) -> None:
     """Let through the snapshot that a plausibility check blocked."""
+    from wikiedits.pipeline.concerns import rearm
+    from wikiedits.pipeline.home import WikiFolder
     from wikiedits.warehouse import acceptances, runs, status
 
-    with _holding(wiki) as (_, warehouse):
+    with _holding(wiki) as (settings, warehouse):
         last = status.of_wiki(warehouse, wiki).last_run
         for check in runs.validations(warehouse, last.run_id) if last else ():
             if check.blocking and not check.success and check.suite != "snapshot":
@@ -74,7 +76,8 @@ def accept(
                     "cannot be accepted. Mend the source and run again."
                 )
         run = acceptances.accept(warehouse, wiki, reason, datetime.now(UTC))
-    echo(f"{wiki}: accepted the snapshot of run {run.run_id}. The next run or poll publishes it.")
+        rearm(WikiFolder.of(settings, wiki).alerts, "blocked")  # the source may change meanwhile
+    echo(f"{wiki}: accepted the snapshot of run {run.run_id}. Publish it with `wikiedits run`.")
 
 
 def acknowledge(wiki: Wiki) -> None:

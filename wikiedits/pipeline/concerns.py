@@ -11,6 +11,8 @@ from wikiedits.months import month_of
 from wikiedits.settings import WikiSettings
 from wikiedits.warehouse.status import WikiStatus
 
+ALARMS = ("drift", "accuracy")  # facts about one forecast, which no later run mends
+
 
 @dataclass(frozen=True)
 class Concern:
@@ -52,3 +54,9 @@ def read_events(record: Path) -> set[str]:
 def write_events(record: Path, events: Iterable[str]) -> None:
     with written_whole(record) as draft:
         draft.write_text(json.dumps(sorted(events)))
+
+
+def rearm(record: Path, event: str) -> None:
+    """Have an alert sent again the next time that its cause is met."""
+    if event in (sent := read_events(record)):
+        write_events(record, sent - {event})

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from wikiedits.errors import UsageError
-from wikiedits.pipeline.concerns import Concern, concerns, read_events, write_events
+from wikiedits.pipeline.concerns import ALARMS, Concern, concerns, read_events, write_events
 from wikiedits.pipeline.home import WikiFolder
 from wikiedits.pipeline.locking import has_died
 from wikiedits.settings import Settings
@@ -38,7 +38,7 @@ def acknowledge_alarms(
 ) -> list[Concern]:
     """An alarm about the current forecast has no mending: it only asks that a person look."""
     found = concerns(status.of_wiki(warehouse, wiki), None, now)
-    if not (alarms := [each for each in found if each.kind in ("drift", "accuracy")]):
+    if not (alarms := [each for each in found if each.kind in ALARMS]):
         raise UsageError(f"{wiki} has no drift or accuracy alarm. See `wikiedits status`.")
     write_events(WikiFolder.of(settings, wiki).seen, (alarm.event for alarm in alarms))
     return alarms

@@ -22,7 +22,6 @@ SCRIPT_NAME = (
     r"^(MediaWiki default|ScriptImporter|Unknown user|(Conversion|Maintenance|Command line"
     r"|(Delete|Move) page|Template namespace initialisation) script)$"
 )
-ON_REQUEST = ("exclude list", "forgotten")  # of the reasons for leaving an edit out
 
 
 def editor_digest(editor: str) -> str:

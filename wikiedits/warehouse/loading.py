@@ -28,14 +28,21 @@ ARROW_TYPES = {
 }
 
 
-def load(connection: sa.Connection, table: sa.Table, path: Path, **constants: Any) -> None:
+def load(
+    connection: sa.Connection,
+    table: sa.Table,
+    path: Path,
+    only: pc.Expression | None = None,
+    **constants: Any,
+) -> None:
     """Append a Parquet file, or a folder of them. `constants` fill the columns it lacks."""
     append = _copy if is_postgres(connection) else _insert
     target = f"{table.name} ({', '.join(table.c.keys())})"
     with closing(connection.connection.cursor()) as cursor:
         for file in sorted(path.glob("[!.]*.parquet")) if path.is_dir() else [path]:
             for batch in pq.ParquetFile(file).iter_batches(BATCH_ROWS):
-                append(cursor, target, _conform(batch, table, constants))
+                rows = batch if only is None else batch.filter(only)
+                append(cursor, target, _conform(rows, table, constants))
 
 
 def _copy(cursor: Any, target: str, batch: pa.RecordBatch) -> None:
@@ -72,14 +79,19 @@ def _within(table: sa.Table, scope: dict[str, Any]) -> list[sa.ColumnElement[boo
 
 
 def load_version(
-    connection: sa.Connection, table: sa.Table, path: Path, version: int, **scope: Any
+    connection: sa.Connection,
+    table: sa.Table,
+    path: Path,
+    version: int,
+    only: pc.Expression | None = None,
+    **scope: Any,
 ) -> None:
     """Make the rows at `path` the newest version of those in `scope`."""
     if connection.scalar(sa.select(sa.exists().where(*_within(table, scope)))):
         with new_version(connection, table, version, **scope) as draft:
-            load(connection, draft, path)
+            load(connection, draft, path, only)
     else:
-        load(connection, table, path, added_in=version, removed_in=None, **scope)
+        load(connection, table, path, only, added_in=version, removed_in=None, **scope)
 
 
 @contextmanager

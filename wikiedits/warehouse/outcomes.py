@@ -67,7 +67,7 @@ def _score(connection: sa.Connection, result: Any) -> list[dict[str, Any]]:
     query = (
         sa.select(forecast.segment, *(total for e in errors for total in _sums(e, errors[0])))
         .outerjoin(outcomes, views.is_outcome_of(result, forecast.editor))
-        .where(forecast.run_id == result.run_id)
+        .where(forecast.run_id == result.run_id, views.is_followed(result, forecast.editor))
         .group_by(forecast.segment)
         .order_by(forecast.segment)
     )

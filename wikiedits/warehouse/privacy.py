@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from wikiedits.errors import UsageError
 from wikiedits.months import COHORT_MONTHS, first_day, parse_month
 from wikiedits.sources import editor_digest
 from wikiedits.warehouse.database import Warehouse, take_turn
@@ -13,7 +14,13 @@ from wikiedits.warehouse.schema import history, ledger, stored
 from wikiedits.warehouse.schema.ledger import forgotten_editors, results, snapshots
 
 BY_RUN = (stored.forecasts, stored.at_risk)
-BY_WIKI = (history.editors, history.editor_months, history.outcomes, ledger.outreach_groups)
+BY_WIKI = (
+    history.editors,
+    history.editor_months,
+    history.outcomes,
+    history.exclusions,
+    ledger.outreach_groups,
+)
 FREE_TEXT = (ledger.runs.c.error, ledger.validation_results.c.observed, ledger.acceptances.c.reason)
 
 
@@ -40,6 +47,11 @@ def forget(
             found = [editor_or_name]
         else:
             found = sorted({*ids, *connection.scalars(accounts.filter_by(name=editor_or_name))})
+        if len(found) > 1:
+            raise UsageError(
+                f"Nothing was erased: that name has belonged to the accounts {', '.join(found)}. "
+                "Give the id of the one to forget."
+            )
         names = accounts.with_only_columns(known.name).where(known.editor.in_(found))
         words = {editor_or_name, *found, *filter(None, connection.scalars(names))}
         for word in sorted(words, key=len, reverse=True):
@@ -84,6 +96,9 @@ def expire(connection: sa.Connection, wiki: str, keep_months: int) -> None:
     for column, first_kept in limits.items():
         limit = sa.literal(first_kept, sa.Date)
         connection.execute(column.table.delete().where(column.table.c.wiki == wiki, column < limit))
+    excluded, known = history.exclusions, history.editors.c
+    remains = sa.exists().where(known.wiki == wiki, known.editor == excluded.c.editor)
+    connection.execute(excluded.delete().where(excluded.c.wiki == wiki, ~remains))
     # Missing rows must read as an unknown outcome, never as silence.
     windows = history.outcome_windows
     of_wiki = windows.c.snapshot_id.in_(sa.select(snapshots.c.snapshot_id).filter_by(wiki=wiki))

@@ -4,7 +4,7 @@ Each publication names the one it follows, so a wiki's state at any time is a ch
 the newest publication of each origin is current. A rollback only picks another end for it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -77,6 +77,7 @@ def publish(
     now: datetime,
     backfill: bool = False,
     keep_months: int | None = None,
+    exclude: Collection[str] = (),
 ) -> Outcome:
     """Store a result and make it current, in one transaction that is safe to repeat.
 
@@ -85,7 +86,7 @@ def publish(
     with warehouse.transaction() as connection:
         take_turn(connection, f"publish {key.wiki}")
         if not (earlier := stored_run(connection, key)):
-            snapshot_id = store_snapshot(connection, key, snapshot, snapshot_folder, now)
+            snapshot_id = store_snapshot(connection, key, snapshot, snapshot_folder, now, exclude)
             is_live = key.origin >= snapshot.coverage.default_origin
             store_result(connection, run_id, key, snapshot_id, is_live, result_folder)
         outcome = _offer(connection, earlier or run_id, now, backfill)
@@ -154,12 +155,14 @@ def rollback(warehouse: Warehouse, wiki: str, now: datetime, to: int | None = No
         take_turn(connection, f"publish {wiki}")
         past = Publications(connection, wiki)
         target = _target(past, wiki, to)
-        if target.expired_before and target.origin < target.expired_before:
+        chain = past.chain(target.publication_id)
+        latest = max(chain, key=lambda row: row.origin)  # the target may be a backfill
+        if latest.expired_before and latest.origin < latest.expired_before:
             raise WarehouseError(
-                f"The forecasts of run {target.run_id} are past keeping and have been deleted. "
+                f"The forecasts of run {latest.run_id} are past keeping and have been deleted. "
                 "Choose a later run."
             )
-        kept = [row.publication_id for row in past.chain(target.publication_id)]
+        kept = [row.publication_id for row in chain]
         connection.execute(
             publications.update()
             .where(publications.c.wiki == wiki, publications.c.is_current)
@@ -167,7 +170,7 @@ def rollback(warehouse: Warehouse, wiki: str, now: datetime, to: int | None = No
             .values(withdrawn_at=now)
         )
         _put_in_force(connection, wiki, target.publication_id)
-    return Outcome(target.run_id, parse_month(target.origin), "published")
+    return Outcome(latest.run_id, parse_month(latest.origin), "published")
 
 
 def _target(past: Publications, wiki: str, to: int | None) -> Any:

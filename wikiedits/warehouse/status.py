@@ -1,6 +1,5 @@
 """What the flows and `wikiedits status` need to know of a wiki's past."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,8 +10,8 @@ from wikiedits.months import Month, first_day, parse_month
 from wikiedits.schema import ALL_SEGMENTS
 from wikiedits.warehouse import runs
 from wikiedits.warehouse.database import Warehouse
-from wikiedits.warehouse.publishing import Publications, reaching_furthest
-from wikiedits.warehouse.schema import history, ledger, stored, views
+from wikiedits.warehouse.publishing import Publications
+from wikiedits.warehouse.schema import ledger, stored, views
 
 
 @dataclass(frozen=True)
@@ -106,29 +105,3 @@ def scores(warehouse: Warehouse, wiki: str) -> pd.DataFrame:
     query = sa.select(views.backtest_scores).filter_by(wiki=wiki)
     with warehouse.connect() as connection:
         return pd.read_sql(query.order_by("origin", "kind", "model", "segment"), connection)
-
-
-def previous_community(
-    warehouse: Warehouse, wiki: str, snapshot_checksum: str
-) -> pd.DataFrame | None:
-    """Monthly totals of the last good snapshot other than this one."""
-    with warehouse.connect() as connection:
-        if previous := _previous_snapshot(connection, wiki, snapshot_checksum):
-            query = sa.select(history.community).filter_by(snapshot_id=previous)
-            return pd.read_sql(query.order_by("month"), connection).drop(columns="snapshot_id")
-    return None
-
-
-def previous_excluded(warehouse: Warehouse, wiki: str, snapshot_checksum: str) -> dict[str, int]:
-    """Rows left out of that same snapshot, by reason."""
-    with warehouse.connect() as connection:
-        previous = _previous_snapshot(connection, wiki, snapshot_checksum)
-        query = sa.select(ledger.snapshots.c.excluded).filter_by(snapshot_id=previous)
-        return dict(json.loads(connection.scalar(query) or "{}"))
-
-
-def _previous_snapshot(connection: sa.Connection, wiki: str, checksum: str) -> int | None:
-    """One that was rolled back does not count."""
-    past = Publications(connection, wiki)
-    others = [row for row in past.chain(past.last_in_force) if row.checksum != checksum]
-    return int(reaching_furthest(others).snapshot_id) if others else None

@@ -4,6 +4,7 @@ Each snapshot retells the whole history. So that copies do not pile up, a row pe
 once, with the versions for which it holds, and a new snapshot adds only the rows that differ.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
@@ -36,7 +37,7 @@ def _versions(version: str) -> list[sa.Column[Any]]:
     ]
 
 
-def holds_in(rows: sa.Table, version: sa.ColumnElement[int] | int) -> sa.ColumnElement[bool]:
+def holds_in(rows: sa.FromClause, version: sa.ColumnElement[int] | int) -> sa.ColumnElement[bool]:
     return (rows.c.added_in <= version) & (
         rows.c.removed_in.is_(None) | (rows.c.removed_in > version)
     )
@@ -61,6 +62,22 @@ editors = bulk_table(
     optional("registered_at", Instant, "When the account was made. Null if the source lacks it."),
     optional("blocked", sa.Boolean, "Whether it is blocked. Null if the source lacks it."),
     sa.Index("editors_by_name", "name"),
+)
+
+
+def on_list(wiki: str, accounts: Collection[str]) -> sa.ColumnElement[bool]:
+    """The rows of `stored_editors` that a list of names and ids refers to."""
+    listed = editors.c.editor.in_(accounts) | editors.c.name.in_(accounts)
+    return (editors.c.wiki == wiki) & listed
+
+
+exclusions = table(
+    "stored_exclusions",
+    "One row per snapshot and former editor whom its `exclude` list leaves out, and who "
+    "therefore has no outcome.",
+    _snapshot(),
+    key("editor", Name, EDITOR),
+    required("wiki", Name, WIKI),
 )
 
 editor_months = bulk_table(

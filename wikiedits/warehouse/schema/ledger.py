@@ -75,7 +75,12 @@ snapshots = table(
     required("simulated", sa.Boolean, "True if the history is simulated, not a real wiki's."),
     required("first_edit_at", Instant, "The earliest edit."),
     required("last_edit_at", Instant, "The latest edit."),
-    required("default_origin", sa.Date, "First day of the first month not covered in full."),
+    required(
+        "default_origin",
+        sa.Date,
+        "First day of the first month not covered in full, or the origin of a run "
+        "whose later months failed a check.",
+    ),
     required("edits", sa.BigInteger, "Edits by editors."),
     required("excluded", sa.Text, "Rows left out (bots, IP addresses...) by reason, as JSON."),
     required("loaded_at", Instant, "When it entered the warehouse."),

@@ -95,19 +95,28 @@ def is_outcome_of(result: Any, editor: sa.ColumnElement[str]) -> sa.ColumnElemen
     )
 
 
+def is_followed(result: Any, editor: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+    """An account that has since been excluded is not silent: its edits are just not counted."""
+    excluded = history.exclusions.c
+    listed = sa.select(excluded.editor).where(
+        excluded.snapshot_id == result.history_snapshot_id, excluded.editor == editor
+    )
+    return ~listed.correlate_except(history.exclusions).exists()
+
+
 # Subqueries, not joins, so that a query which does not ask for a column does not pay for it.
 _outcome = sa.select(history.outcomes.c.edits).where(
     is_outcome_of(_result, stored.forecasts.c.editor)
 )
 _actual_edits = sa.case(
     (
-        _result.window_id.is_not(None),
+        _result.window_id.is_not(None) & is_followed(_result, stored.forecasts.c.editor),
         sa.func.coalesce(_outcome.correlate_except(history.outcomes).scalar_subquery(), 0),
     )
 )
 ACTUAL_EDITS = (
     "Edits made in the five months from the origin: null until all five are complete, then 0 for "
-    "an editor who was silent."
+    "an editor who was silent. Null for an account that `exclude` now leaves out."
 )
 
 editor_forecasts = _view(
