@@ -74,7 +74,8 @@ def has_this_month(attempt: Attempt) -> bool:
 def new_origins(attempt: Attempt, snapshot: Snapshot) -> list[Month]:
     """The snapshot's origin if it is new, after any that were missed since the current one."""
     newest, state = snapshot.coverage.resolve(None), status.of_wiki(attempt.warehouse, attempt.name)
-    if not state.origin:
+    # A date in the future is about to be blocked, and one run can say so.
+    if not state.origin or month_of(snapshot.coverage.last_edit) > month_of(datetime.now(UTC)):
         return [newest]
     reported = status.was_reported(attempt.warehouse, attempt.name, newest)
     if newest == state.origin and not reported:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support.operating import history, prefect_records, wait_for
-from wikiedits.errors import PassingError
+from wikiedits.errors import BlockedError, PassingError
 from wikiedits.pipeline.locking import holding
 from wikiedits.settings import Settings
 from wikiedits.sources import Snapshot
@@ -132,7 +132,9 @@ def test_later_months_that_fail_a_check_give_no_outcomes(install, database_url, 
     for view in ("community_metrics", "editor_months"):
         assert wikiedits.ask(f"SELECT max(month) FROM {view}") == [("2024-03-01",)]
     wikiedits.write(spoilt.iloc[1:])
-    assert wikiedits("run").code == 1  # the fault has not become the norm
+    with pytest.raises(BlockedError):  # the fault has not become the norm
+        wikiedits.poll()
+    assert wikiedits.statuses().count("blocked") == (1 if fault == "future" else 5)
 
     wikiedits.write(edits)
     assert "no outcomes" not in wikiedits.succeed("run", "--origin", "2024-04").out
