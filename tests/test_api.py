@@ -91,9 +91,11 @@ def test_names_come_with_ids_and_an_included_account_is_forecast(tmp_path):
 
 def test_declared_coverage_follows_a_frame_until_its_end_is_cut(table):
     edits = wikiedits.read_edits(table, complete_until="2026-08-01")
-    assert set(wikiedits.forecast(edits)["origin"]) == {pd.Timestamp("2026-08-01")}
     cut = edits[edits["timestamp"] < "2025-03-15"]
-    assert set(wikiedits.forecast(cut)["origin"]) == {pd.Timestamp("2025-03-01")}
+    for frame, origin in ((edits, "2026-08"), (cut, "2025-03")):
+        forecast = wikiedits.forecast(frame)
+        assert forecast.attrs["origin"] == origin
+        assert set(forecast["origin"]) == {pd.Timestamp(origin)}
 
 
 @pytest.mark.parametrize(

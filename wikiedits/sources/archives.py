@@ -22,6 +22,7 @@ from wikiedits.errors import SourceError
 from wikiedits.sources.messages import one_line
 
 BLOCK_BYTES = 4 << 20
+PACKED = r"(\.(gz|bz2|xz|zst))"  # the end of a packed file's name
 HEAD_BYTES = 4096
 MAX_EXPANSION = 200  # real tables and mediawiki_history files unpack to 5 to 20 times their size
 ALWAYS_ALLOWED_BYTES = 64 << 20
@@ -179,7 +180,7 @@ def _member(path: Path, names: list[str]) -> str:
     if {"[Content_Types].xml", "mimetype"} & set(names):
         raise SourceError(f"{path.name} is a spreadsheet or a document. Save it as CSV.")
     visible = [name for name in names if not name.startswith("__MACOSX/")]
-    for pattern in (r"history\.xml$", r"\.(xml|csv|tsv|parquet)(\.(gz|bz2|xz|zst))?$", ""):
+    for pattern in (r"history\.xml$", rf"\.(xml|csv|tsv|parquet){PACKED}?$", ""):
         fitting = [name for name in visible if re.search(pattern, name, re.IGNORECASE)]
         if len(fitting) == 1:
             return fitting[0]

@@ -63,12 +63,13 @@ class EditorRules:
 
         no_account, nameless = editors.missing(), names.missing()
         erased = editors.among(_forgotten_among(editors.column, self.forgotten))
+        is_address = names.match(IP_ADDRESS) | editors.match(IP_ADDRESS)
         not_vouched_for = ~listed(self.include)
         reasons = {
             "forgotten": erased | flagged("forgotten"),
             "hidden": no_account & nameless & ~flagged("anonymous"),
             "imported": names.match(IMPORTED_NAME) & (no_account | not_vouched_for),
-            "anonymous": no_account | flagged("anonymous") | names.match(IP_ADDRESS),
+            "anonymous": no_account | flagged("anonymous") | is_address,
             "exclude list": listed(self.exclude),
             "temporary": (flagged("temporary") | names.match(TEMPORARY_NAME)) & not_vouched_for,
             "bot": (flagged("bot") | names.match(f"{SCRIPT_NAME}|{BOT_NAME}")) & not_vouched_for,

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from wikiedits.errors import SourceError
-from wikiedits.sources.archives import read_head
+from wikiedits.sources.archives import PACKED, read_head
 
 CHECKSUMS = "SHA256SUMS"
 _DATE = re.compile(r"(?<!\d)(20\d\d)(?:-(0[1-9]|1[0-2])(?:-(\d\d))?|(0[1-9]|1[0-2])(\d\d))(?!\d)")
@@ -27,7 +27,7 @@ def without_credentials(address: str) -> str:
 
 
 def is_data_file(name: str, suffixes: Collection[str]) -> bool:
-    pattern = rf"\.(({'|'.join(suffixes)})(-p\w+)?(\.(gz|bz2|xz|zst))?|7z|zip)$"
+    pattern = rf"\.(({'|'.join(suffixes)})(-p\w+)?{PACKED}?|7z|zip)$"
     return re.search(pattern, name, re.IGNORECASE) is not None
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,17 @@ class Part(BaseModel):
     forgotten: list[str] = []
     wiki: str | None = None  # the database name, where the source gives one
     notes: list[str] = []
+
+
+class Span(NamedTuple):
+    start: datetime
+    end: datetime
+
+
+def span_of(parts: Iterable[Part]) -> Span | None:
+    """From their first edit to their last, if they have any."""
+    instants = [at for part in parts for at in (part.first_edit, part.last_edit) if at]
+    return Span(min(instants), max(instants)) if instants else None
 
 
 def read_part(folder: Path) -> Part | None:

@@ -4,21 +4,15 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
 from wikiedits.errors import SourceError
 from wikiedits.sources.job import Job
 from wikiedits.sources.locations import by_date, date_in_name, without_credentials
-from wikiedits.sources.parts import Part
+from wikiedits.sources.parts import Part, span_of
 
 MOVED_BY_DELETIONS = timedelta(days=31)  # the most that an export's first or last edit may shift
-
-
-class _Span(NamedTuple):
-    start: datetime
-    end: datetime
 
 
 def parts_of_history(job: Job, convert: Callable[[list[Path]], list[Part]]) -> list[Part]:
@@ -29,7 +23,7 @@ def parts_of_history(job: Job, convert: Callable[[list[Path]], list[Part]]) -> l
     ends = earlier[:1] + earlier[-1:]
     if not all(date_in_name(files[0]) and _restates(parts, convert(files)) for files in ends):
         parts = convert(job.files)
-        periods = sorted(filter(None, (_span(convert(files)) for files in [*earlier, newest])))
+        periods = sorted(filter(None, (span_of(convert(files)) for files in [*earlier, newest])))
     overlap = any(later.start < one.end for one, later in pairwise(periods))
     if overlap or _share_a_first_edit(parts, job.store.parts):
         raise SourceError(
@@ -39,13 +33,8 @@ def parts_of_history(job: Job, convert: Callable[[list[Path]], list[Part]]) -> l
     return parts
 
 
-def _span(parts: list[Part]) -> _Span | None:
-    instants = [at for part in parts for at in (part.first_edit, part.last_edit) if at]
-    return _Span(min(instants), max(instants)) if instants else None
-
-
 def _restates(later: list[Part], earlier: list[Part]) -> bool:
-    if not (new := _span(later)) or not (old := _span(earlier)):
+    if not (new := span_of(later)) or not (old := span_of(earlier)):
         return False
     slack = min(MOVED_BY_DELETIONS, (old.end - old.start) / 10)
     return new.start <= old.start + slack and new.end >= old.end - slack
@@ -53,7 +42,7 @@ def _restates(later: list[Part], earlier: list[Part]) -> bool:
 
 def _share_a_first_edit(parts: list[Part], folder: Path) -> bool:
     """Tables split by editor or page cover the same years too, but never with the same edit."""
-    spans = [(part.key, span) for part in parts if (span := _span([part]))]
+    spans = [(part.key, span) for part in parts if (span := span_of([part]))]
     starts = {span.start for _, span in spans}
     if len(starts) < len(spans):
         return True

@@ -19,6 +19,7 @@ from wikiedits.sources.coverage import Coverage
 from wikiedits.sources.editors import EditorRules
 from wikiedits.sources.job import Converted, Job, Reader, Spread
 from wikiedits.sources.locations import by_date, find_files, is_url, without_credentials
+from wikiedits.sources.parts import span_of
 from wikiedits.sources.snapshot import Snapshot, totals
 from wikiedits.sources.store import Store, digest, remove
 
@@ -89,8 +90,7 @@ def _convert_files(job: Job, known: list[Reader]) -> tuple[str, Converted]:
 def _snapshot(job: Job, kind: str, converted: Converted) -> Snapshot:
     source, parts = without_credentials(job.source.source), converted.parts
     bucket_edits, excluded = totals(parts)
-    instants = [at for part in parts for at in (part.first_edit, part.last_edit) if at]
-    if not instants:
+    if not (span := span_of(parts)):
         left_out = ", ".join(f"{rows:,} {reason}" for reason, rows in excluded.items())
         raise SourceError(
             f"{source} holds no edits by editors{f' (left out: {left_out})' if left_out else ''}. "
@@ -103,9 +103,7 @@ def _snapshot(job: Job, kind: str, converted: Converted) -> Snapshot:
     day = job.source.complete_until
     stated = datetime.combine(day, time(), UTC) if day else None
     complete_until = min(filter(None, [stated, converted.complete_until]), default=None)
-    coverage = Coverage(
-        min(instants).astimezone(UTC), max(instants).astimezone(UTC), complete_until
-    )
+    coverage = Coverage(span.start.astimezone(UTC), span.end.astimezone(UTC), complete_until)
     columns = {column for part in parts for column in part.columns}
     if "reverted_by" in columns:
         columns.add("is_self_revert")

@@ -146,7 +146,6 @@ def _typed(batch: pa.Table, where: str, instants: dict[str, InstantReader]) -> p
         if "account" not in batch.column_names:
             unexplained = _lacks_an_id(columns["editor"], columns["name"])
             refuse(unexplained, "editor", "Fill it in, or put 0 for an author with no account.")
-            no_account = pc.or_(no_account, _is_address(columns["editor"]))
         columns["editor"], columns["anonymous"] = (
             null_where(columns["editor"], no_account),
             no_account,
@@ -165,12 +164,6 @@ def _lacks_an_id(ids: pa.Array, names: pa.Array) -> pa.Array:
         return missing
     explained = pc.match_substring_regex(names.filter(missing), f"{IP_ADDRESS}|{IMPORTED_NAME}")
     return pc.replace_with_mask(missing, missing, pc.invert(explained.fill_null(False)))
-
-
-def _is_address(ids: pa.Array) -> pa.Array | bool:
-    if pc.all(pc.ascii_is_alnum(ids)).as_py():  # far quicker than the pattern
-        return False
-    return pc.match_substring_regex(ids, IP_ADDRESS).fill_null(False)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
